@@ -1,0 +1,73 @@
+"""Families of sets as bit matrices: one row of 64-bit words per set, element i at bit i."""
+
+from collections.abc import Iterable
+from itertools import chain
+
+import numpy as np
+from numpy.typing import NDArray
+
+Masks = NDArray[np.uint64]
+"""Shape (sets, words), C-contiguous. A single set has shape (words,)."""
+
+
+def words_for(width: int) -> int:
+    return max(1, -(-width // 64))
+
+
+def pack(flags: NDArray[np.bool_]) -> Masks:
+    """Turn the last axis of flags into words."""
+    width = flags.shape[-1]
+    packed = np.zeros((*flags.shape[:-1], 8 * words_for(width)), np.uint8)
+    packed[..., : -(-width // 8)] = np.packbits(flags, axis=-1, bitorder="little")
+    return packed.view(np.uint64)
+
+
+def unpack(masks: Masks, width: int) -> NDArray[np.bool_]:
+    """Turn the last axis of words into `width` flags."""
+    octets = np.ascontiguousarray(masks).view(np.uint8)
+    return np.unpackbits(octets, axis=-1, count=width, bitorder="little").view(np.bool_)
+
+
+def from_sets(sets: Iterable[Iterable[int]], width: int) -> Masks:
+    rows = [list(members) for members in sets]
+    elements = np.fromiter(chain.from_iterable(rows), np.uint64)
+    owners = np.repeat(np.arange(len(rows)), [len(row) for row in rows]) if rows else []
+    masks = np.zeros((len(rows), words_for(width)), np.uint64)
+    np.bitwise_or.at(masks, (owners, elements >> 6), np.uint64(1) << (elements & 63))
+    return masks
+
+
+def from_set(members: Iterable[int], width: int) -> Masks:
+    return from_sets([members], width)[0]
+
+
+def to_set(mask: Masks) -> list[int]:
+    return np.flatnonzero(unpack(mask, 64 * len(mask))).tolist()
+
+
+def to_sets(masks: Masks) -> list[list[int]]:
+    """The members of each set, ascending, as Python integers."""
+    return [to_set(mask) for mask in masks]
+
+
+def sizes(masks: Masks) -> NDArray[np.int64]:
+    return np.bitwise_count(masks).sum(axis=-1, dtype=np.int64)
+
+
+def union(masks: Masks) -> Masks:
+    return np.bitwise_or.reduce(masks, axis=0)
+
+
+def meets(masks: Masks, mask: Masks) -> NDArray[np.bool_]:
+    """Which sets share an element with `mask`."""
+    words = np.flatnonzero(mask)
+    return np.asarray((masks[:, words] & mask[words]).any(axis=1))
+
+
+def distinct(masks: Masks) -> Masks:
+    """Each set once, in no particular order."""
+    if masks.shape[1] == 1:
+        ordered = np.sort(masks[:, 0])
+        return np.append(ordered[:1], ordered[1:][ordered[1:] != ordered[:-1]])[:, None]
+    rows = np.ascontiguousarray(masks).view(f"V{8 * masks.shape[1]}")[:, 0]
+    return np.unique(rows).view(np.uint64).reshape(-1, masks.shape[1])

@@ -1,0 +1,29 @@
+"""The errors that users see. Each message names the bad value, its place and the remedy."""
+
+from collections.abc import Collection
+
+
+class LogicReductError(Exception):
+    """The base of every error that logicreduct raises on purpose."""
+
+
+class InputError(LogicReductError, ValueError):
+    """A file or data frame cannot be read as it is."""
+
+
+class OptionError(LogicReductError, ValueError):
+    """An option has a bad value, or does not go with the table or with another option."""
+
+
+class LimitError(LogicReductError):
+    """The job is larger than a stated limit, or than this machine's memory."""
+
+
+class RunError(LogicReductError):
+    """Something outside the input failed: a disk, a solver's process or a cluster."""
+
+
+def check_choice(option: str, value: object, choices: Collection[str]) -> None:
+    """Refuse a value that is not among an option's choices."""
+    if value not in tuple(choices):
+        raise OptionError(f"{option} cannot be {value!r}; choose one of: {', '.join(choices)}")
