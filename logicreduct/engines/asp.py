@@ -1,0 +1,113 @@
+"""Ground and solve the programs in `encodings/` with clingo."""
+
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from contextlib import closing
+from dataclasses import dataclass, replace
+from importlib import resources
+
+from clingo import Control
+
+from logicreduct.budget import Budget
+from logicreduct.engines.streaming import Found, in_batches
+from logicreduct.engines.task import Bounds, Sets
+from logicreduct.engines.weights import fit
+
+_LARGEST_INTEGER = 2**31 - 1
+_QUICK_TO_GROUND = 30_000
+"""Atoms that take about a third of a second. Grounding cannot be interrupted."""
+
+
+def encoding(name: str) -> str:
+    """The text of `encodings/<name>.lp`."""
+    return resources.files("logicreduct.encodings").joinpath(f"{name}.lp").read_text("utf-8")
+
+
+@dataclass(frozen=True)
+class Program:
+    """Files of `encodings/`, the facts to go with them, and the limits of `choose.lp`."""
+
+    files: tuple[str, ...]
+    facts: Callable[[], Iterable[str]]
+    """Picklable, so that a large program is written out only in the process that grounds it."""
+    atoms: int
+    """About how many the facts ground to."""
+    attributes: Sequence[int]
+    max_size: int | None = None
+    options: tuple[str, ...] = ()
+    weights: Sequence[int] = ()
+    """By attribute number. A cost is a weight times `unit`."""
+    unit: int = 1
+    max_weight: int | None = None
+
+    def priced(self, costs: Sequence[int], others: str, max_cost: int | None = None) -> "Program":
+        """Add costs. `others` names the engines to use if they are too large."""
+        weights, unit = fit(costs, _LARGEST_INTEGER, "clingo", others)
+        most = None if max_cost is None else min(max_cost // unit, sum(weights))
+        return replace(self, weights=weights, unit=unit, max_weight=most)
+
+    def ground(self) -> Control:
+        facts = [f"attribute({a})." for a in self.attributes]
+        facts += [f"cost({a},{weight})." for a, weight in enumerate(self.weights)]
+        if self.max_size is not None and self.max_size < len(self.attributes):
+            facts.append(f"max_size({self.max_size}).")
+        if self.max_weight is not None:
+            facts.append(f"max_cost({self.max_weight}).")
+        control = Control(["--models=0", "--warn=none", *self.options])
+        control.add("\n".join([*map(encoding, ("choose", *self.files)), *facts, *self.facts()]))
+        control.ground()
+        return control
+
+
+def answer_sets(program: Program, budget: Budget) -> Generator[Sets, None, None]:
+    """The chosen attributes of every answer set."""
+    return _stoppable(_answer_sets, program, budget)
+
+
+def optimum(program: Program, budget: Budget) -> Generator[Bounds, None, None]:
+    """Bounds on the cheapest answer set of a priced program. Each `best` is subset-minimal."""
+    files = (*program.files, "cheapest", "reluctant")
+    options = (*program.options, "--heuristic=Domain")
+    return _stoppable(_optimum, replace(program, files=files, options=options), budget)
+
+
+def _stoppable(work: Callable, program: Program, budget: Budget) -> Generator:
+    budget.check()
+    if program.atoms <= _QUICK_TO_GROUND:
+        yield from work(program, budget)
+    else:
+        from logicreduct.engines.child import in_child
+
+        yield from in_child(work, program, budget)
+
+
+def _answer_sets(program: Program, budget: Budget) -> Iterator[Sets]:
+    return in_batches(_models(program.ground(), budget))
+
+
+def _optimum(program: Program, budget: Budget) -> Iterator[Bounds]:
+    best, cost = None, 0
+    with closing(_models(program.ground(), budget)) as improving:
+        for chosen in improving:
+            if chosen is not None:
+                best = tuple(sorted(chosen))
+                cost = program.unit * sum(program.weights[a] for a in best)
+                if not cost:  # With nothing to minimise, clingo would list every answer set.
+                    break
+                yield Bounds(0, best)
+    if best is not None:
+        yield Bounds(cost, best)
+
+
+def _models(control: Control, budget: Budget) -> Found:
+    # Only an asynchronous solve can be cancelled, which leaving this block does.
+    with control.solve(yield_=True, async_=True) as handle:
+        while True:
+            budget.check()
+            if not handle.wait(0.05):
+                yield None
+            elif (model := handle.model()) is None:
+                return
+            else:
+                chosen = [symbol.number for symbol in model.symbols(shown=True)]
+                handle.resume()
+                yield chosen

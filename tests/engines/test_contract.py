@@ -1,0 +1,184 @@
+"""Every engine against a twin that tries all subsets."""
+
+import importlib
+import random
+import signal
+import threading
+import time
+from contextlib import closing
+from dataclasses import replace
+from itertools import combinations
+
+import numpy as np
+import pytest
+
+from logicreduct import bits
+from logicreduct.budget import Budget, Stopped, watch
+from logicreduct.engines.task import Run, Task
+from logicreduct.errors import OptionError
+
+ENGINES = ["search", "pyeda", "pysat", "clingo", "highs"]
+GRACE = 5
+"""Seconds that a stop may take on a busy machine. The work itself would take hours."""
+
+
+@pytest.fixture(params=ENGINES)
+def engine(request):
+    return importlib.import_module(f"logicreduct.engines.{request.param}")
+
+
+def sets_of(masks):
+    return [set(members) for members in bits.to_sets(masks)]
+
+
+def is_feasible(task, chosen):
+    chosen = set(chosen)
+    return (
+        all(chosen & clause for clause in sets_of(task.clauses))
+        and all(any(not chosen & s for s in sets_of(family)) for family in task.spare)
+        and len(chosen) <= (task.max_size or task.variables)
+    )
+
+
+def twin(task):
+    clauses = sets_of(task.clauses)
+    used = sorted(set().union(*clauses))
+    hitting = {
+        frozenset(chosen)
+        for size in range(len(used) + 1)
+        for chosen in combinations(used, size)
+        if not any(clause.isdisjoint(chosen) for clause in clauses)
+    }
+    minimal = [s for s in hitting if all(s - {v} not in hitting for v in s)]
+    return sorted(tuple(sorted(s)) for s in minimal if is_feasible(task, s))
+
+
+def random_task(seed, used=None, variables=None):
+    rng = random.Random(seed)
+    used = used or rng.randint(1, 9)
+    variables = variables or used + rng.choice([0, 0, 2])
+    pool = rng.sample(range(variables), used)
+
+    def family(most):
+        sizes = [
+            rng.randint(1 if rng.random() < 0.1 else 2, 4) for _ in range(rng.randint(1, most))
+        ]
+        return bits.from_sets([rng.sample(pool, min(size, used)) for size in sizes], variables)
+
+    prices = rng.choice([None, None, [0], [0, 1, 2], range(1, 50), [0, 700, 2100], range(10**5)])
+    return Task(
+        variables,
+        family(2 * used),
+        spare=tuple(family(4) for _ in range(rng.choice([0, 0, 1, 2]))),
+        max_size=rng.choice([None, None, rng.randint(1, used + 1), 10**12]),
+        costs=prices and tuple(rng.choice(prices) for _ in range(variables)),
+    )
+
+
+def hard_task(variables, clauses, density):
+    flags = np.random.default_rng(0).random((clauses, variables), np.float32) < density
+    flags[np.arange(clauses), np.arange(clauses) % variables] = True
+    return Task(variables, bits.pack(flags))
+
+
+def listed(engine, task):
+    rows = []
+    for batch in engine.solutions(task, Run()):
+        assert batch.dtype == np.int32
+        rows += map(tuple, batch.tolist())
+    return sorted(rows)
+
+
+def check_minimum(engine, task, expected):
+    steps = list(engine.minimise(task, Run()))
+    found = [bounds.best for bounds in steps if bounds.best is not None]
+    if not expected:
+        assert not found
+        return
+    least = min(map(task.cost, expected))
+    assert all(bounds.lower <= least for bounds in steps)
+    assert all(is_feasible(task, best) for best in found)
+    assert task.cost(found[-1]) == least
+
+
+def check_everything(engine, task):
+    expected = twin(task)
+    assert listed(engine, task) == expected
+    check_minimum(engine, task, expected)
+    if expected:
+        least = min(map(task.cost, expected))
+        check_minimum(engine, replace(task, min_cost=least), expected)
+        tied = [solution for solution in expected if task.cost(solution) == least]
+        assert listed(engine, replace(task, max_cost=least)) == tied
+    if hasattr(engine, "count"):
+        *_, tally = engine.count(task, Run())
+        sizes = [size for size, count in enumerate(tally.by_size) for _ in range(count)]
+        assert sizes == sorted(map(len, expected))
+        holding = [sum(v in solution for solution in expected) for v in range(task.variables)]
+        assert list(tally.by_variable) == holding
+
+
+def test_small_tasks(engine):
+    for seed in range(25 if engine.__name__.endswith("highs") else 100):
+        check_everything(engine, random_task(seed))
+
+
+@pytest.mark.parametrize(("seed", "variables"), [(3, 14), (6, 64), (11, 150)])
+def test_wider_tasks(engine, seed, variables):
+    check_everything(engine, random_task(seed, used=14, variables=variables))
+
+
+def test_huge_costs_are_exact_or_refused(engine):
+    clauses = bits.from_sets([[0, 1], [1, 2], [2, 3], [3, 0]], 4)
+    task = Task(4, clauses, costs=(10**30 + 1, 10**30, 10**30 + 1, 10**30 + 1))
+    if engine.__name__.endswith(("clingo", "highs")):
+        with pytest.raises(OptionError, match="pysat"):
+            list(engine.minimise(task, Run()))
+    else:
+        check_everything(engine, task)
+    check_everything(engine, replace(task, costs=(2 * 10**30, 10**30, 10**30, 10**30)))
+
+
+def test_costs_that_differ_in_the_last_digit(engine):
+    for seed in range(8):
+        rng = random.Random(seed)
+        costs = tuple(999_990 + rng.randrange(4) for _ in range(10))
+        check_everything(engine, replace(random_task(seed, 10, 10), costs=costs))
+
+
+def test_the_first_solutions_of_very_many_come_at_once(engine):
+    task = Task(120, bits.from_sets([range(i, i + 3) for i in range(0, 120, 3)], 120))
+    with closing(engine.solutions(task, Run(Budget(60)))) as batches:
+        first = next(batches)
+    assert first.shape[1] == 40
+    assert is_feasible(task, first[0].tolist())
+
+
+@pytest.mark.parametrize("query", ["solutions", "minimise"])
+@pytest.mark.parametrize("shape", [(300, 1500, 0.03), (200, 200_000, 0.2)], ids=["hard", "large"])
+def test_the_budget_stops_it(engine, query, shape):
+    task = hard_task(*shape)
+    list(getattr(engine, query)(random_task(0), Run()))
+    started, found = time.monotonic(), []
+    with pytest.raises(Stopped, match="time-limit"):
+        for item in getattr(engine, query)(task, Run(Budget(0.3))):
+            found = item[-1].tolist() if query == "solutions" else item.best or found
+    assert time.monotonic() - started < GRACE
+    assert not found or bits.meets(task.clauses, bits.from_set(found, task.variables)).all()
+
+
+@pytest.mark.parametrize("own_handler", [True, False])
+def test_ctrl_c_reaches_the_handler_in_force(engine, own_handler):
+    task = hard_task(300, 1500, 0.03)
+    ctrl_c = threading.Timer(0.3, signal.raise_signal, [signal.SIGINT])
+    with watch() as handle:
+        handler = (lambda *_: handle.interrupt()) if own_handler else signal.default_int_handler
+        previous = signal.signal(signal.SIGINT, handler)
+        try:
+            with pytest.raises(Stopped if own_handler else KeyboardInterrupt):
+                ctrl_c.start()
+                list(engine.minimise(task, Run(Budget(60))))
+        finally:
+            ctrl_c.join()
+            signal.signal(signal.SIGINT, previous)
+    assert handle.interrupted == own_handler
