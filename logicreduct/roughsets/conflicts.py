@@ -1,0 +1,125 @@
+"""Test sets of attributes against the pairs that must stay separated, without any matrix."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from logicreduct import bits
+from logicreduct.bits import Masks
+from logicreduct.budget import Budget
+from logicreduct.roughsets.pairs import Pairs
+from logicreduct.roughsets.separation import Indices, clauses_between
+from logicreduct.table import Table
+
+_SAMPLED_SOURCES = 200
+_SAMPLED_CELLS = 20_000_000
+
+
+@dataclass(frozen=True)
+class Conflicts:
+    """A set of attributes *confuses* x when it fails to separate a pair (x, y) that C separates.
+
+    It *suffices* when it confuses at most `slack` objects, which is monotone in the set.
+    """
+
+    table: Table
+    pairs: Pairs
+    budget: Budget
+    slack: int = 0
+
+    @property
+    def width(self) -> int:
+        return len(self.table.attributes)
+
+    def left_by(self, attributes: Iterable[int], pairs: Pairs | None = None) -> Pairs:
+        """The pairs, of all or of those given, that the attributes leave unseparated."""
+        start = self.pairs if pairs is None else pairs
+        return start.unseparated(self.table, attributes, self.budget)
+
+    @cached_property
+    def _inseparable(self) -> NDArray[np.int64]:
+        return self.left_by(range(self.width)).degrees(self.table.objects)
+
+    def confusions(self, left: Pairs) -> NDArray[np.int64]:
+        """For each x, how many of the pairs (x, y) that are left could have been separated."""
+        return left.degrees(self.table.objects) - self._inseparable
+
+    def tolerates(self, left: Pairs) -> bool:
+        return not left or np.count_nonzero(self.confusions(left)) <= self.slack
+
+    def suffices(self, attributes: Iterable[int]) -> bool:
+        return self.tolerates(self.left_by(attributes))
+
+    def needed(self, attributes: Sequence[int]) -> Iterator[tuple[int, Pairs]]:
+        """Each attribute without which the others do not suffice, and the pairs then left.
+
+        Halving shares the work: all drop-one tests cost about log₂(attributes) tests.
+        """
+
+        def search(left: Pairs, suspects: Sequence[int]) -> Iterator[tuple[int, Pairs]]:
+            if not suspects or self.tolerates(left):
+                return
+            if len(suspects) == 1:
+                yield suspects[0], left
+                return
+            first, second = suspects[: len(suspects) // 2], suspects[len(suspects) // 2 :]
+            yield from search(self.left_by(second, left), first)
+            yield from search(self.left_by(first, left), second)
+
+        return search(self.pairs, attributes)
+
+    def pruned(self, attributes: Sequence[int]) -> list[int]:
+        """A reduct inside a sufficient set. Later attributes are dropped first."""
+
+        def keep(left: Pairs, suspects: Sequence[int]) -> list[int]:
+            if not suspects or self.tolerates(left):
+                return []
+            if len(suspects) == 1:
+                return list(suspects)
+            first, second = suspects[: len(suspects) // 2], suspects[len(suspects) // 2 :]
+            kept = keep(self.left_by(first, left), second)
+            return keep(self.left_by(kept, left), first) + kept
+
+        return keep(self.pairs, attributes)
+
+    def witness(self, left: Pairs) -> tuple[int, int]:
+        """The first of the pairs left that some attribute separates. There must be one."""
+        x = int(np.argmax(self.confusions(left) > 0))
+        targets = left.targets_of(x)
+        separable = clauses_between(self.table, np.array([x]), targets).any(axis=1)
+        return x, int(targets[np.argmax(separable)])
+
+    def missed_clauses(self, attributes: Sequence[int]) -> Masks:
+        """Some clauses of the function that the attributes do not hit; none if they suffice."""
+        left = self.left_by(attributes)
+        if self.tolerates(left):
+            return bits.from_sets([], self.width)
+        if self.slack:
+            return bits.from_sets([self._outside_maximal_failure(attributes, left)], self.width)
+        return self._sampled_clauses(left, np.flatnonzero(self.confusions(left)))
+
+    def _outside_maximal_failure(self, attributes: Sequence[int], left: Pairs) -> list[int]:
+        """Grow a failing set until it is maximal: every sufficient set has something else."""
+        outside = []
+        for attribute in sorted(set(range(self.width)) - set(attributes)):
+            grown = self.left_by([attribute], left)
+            if self.tolerates(grown):
+                outside.append(attribute)
+            else:
+                left = grown
+        return outside
+
+    def _sampled_clauses(self, left: Pairs, confused: Indices) -> Masks:
+        found, cells = [], 0
+        for x in confused[:: max(1, len(confused) // _SAMPLED_SOURCES)]:
+            targets = left.targets_of(x)
+            clauses = clauses_between(self.table, np.array([x]), targets)
+            clauses = clauses[clauses.any(axis=1)]
+            found.append(clauses[np.argsort(bits.sizes(clauses))[:8]])
+            cells += len(targets) * self.width + len(left.objects)
+            if cells > _SAMPLED_CELLS:
+                break
+        return bits.distinct(np.concatenate(found))

@@ -1,0 +1,139 @@
+"""The criteria of `--preserve`: each is a rule for which ordered pairs must stay separated."""
+
+import math
+from collections.abc import Callable, Hashable
+from dataclasses import replace
+from fractions import Fraction
+
+import numpy as np
+
+from logicreduct.budget import Budget
+from logicreduct.errors import OptionError
+from logicreduct.roughsets.conflicts import Conflicts
+from logicreduct.roughsets.pairs import Pairs
+from logicreduct.roughsets.partition import missing_counts, partition
+from logicreduct.roughsets.separation import Flags, Indices
+from logicreduct.roughsets.similarity import Similarity, certain
+from logicreduct.table import Table
+
+Criterion = Callable[[Table, float | None, Budget], Pairs]
+
+
+def _everyone(table: Table) -> Flags:
+    return np.ones(table.objects, np.bool_)
+
+
+def _differently_labelled(table: Table, labels: Indices) -> Pairs:
+    return Pairs.between([(_everyone(table), _everyone(table))], labels)
+
+
+def _positive(table: Table, epsilon: float | None, budget: Budget) -> Pairs:
+    """x is in POS_C, and y has another decision (Pawlak)."""
+    return Pairs.between([(certain(table, epsilon, budget), _everyone(table))], table.classes)
+
+
+def _generalized(table: Table, epsilon: float | None, budget: Budget) -> Pairs:
+    """y's decision is not among those in K_C(x) (Kryszkiewicz)."""
+    if not missing_counts(table).any():
+        return _differently_labelled(table, _relabel(table, tuple))
+    similarity = Similarity(table, None, epsilon, budget)
+    sure = similarity.positive()
+    sides = [(sure, _everyone(table))]
+    for decision in range(0 if sure.all() else len(table.class_names)):
+        budget.check()
+        members = table.classes == decision
+        sides.append((~sure & (similarity.overlaps(members) == 0), members))
+    return Pairs.between(sides, table.classes)
+
+
+def _pairs(table: Table, epsilon: float | None, budget: Budget) -> Pairs:
+    """The decisions differ (Skowron and Rauszer's matrix)."""
+    return _differently_labelled(table, table.classes)
+
+
+def _positive_pairs(table: Table, epsilon: float | None, budget: Budget) -> Pairs:
+    """Both are in the concept POS_C, and the decisions differ (Nguyễn's matrix)."""
+    positive = Similarity(table, None, epsilon, budget).positive("concept")
+    return Pairs.between([(positive, positive)], table.classes)
+
+
+def _indiscernibility(table: Table, epsilon: float | None, budget: Budget) -> Pairs:
+    """Always. Copies of a row cannot be separated, so they share a label."""
+    return _differently_labelled(table, partition(table)[0])
+
+
+def _distribution(table: Table, epsilon: float | None, budget: Budget) -> Pairs:
+    """The decision frequencies of their indiscernibility classes differ."""
+
+    def frequencies(counts: dict[int, int]) -> Hashable:
+        divisor = math.gcd(*counts.values())
+        return tuple((decision, count // divisor) for decision, count in counts.items())
+
+    _require_complete(table, "distribution")
+    return _differently_labelled(table, _relabel(table, frequencies))
+
+
+def _majority(table: Table, epsilon: float | None, budget: Budget) -> Pairs:
+    """The sets of most frequent decisions of their indiscernibility classes differ."""
+
+    def most_frequent(counts: dict[int, int]) -> Hashable:
+        most = max(counts.values())
+        return tuple(decision for decision, count in counts.items() if count == most)
+
+    _require_complete(table, "majority")
+    return _differently_labelled(table, _relabel(table, most_frequent))
+
+
+def _require_complete(table: Table, criterion: str) -> None:
+    if missing_counts(table).any():
+        raise OptionError(
+            f"--preserve {criterion} is defined for complete tables only, and this one has "
+            "missing cells; add --missing value to read them as ordinary values"
+        )
+
+
+def _relabel(table: Table, summarise: Callable[[dict[int, int]], Hashable]) -> Indices:
+    """Label each object by a summary of the decision counts of its indiscernibility class."""
+    blocks, count = partition(table)
+    kinds = len(table.class_names)
+    keys, sizes = np.unique(blocks * kinds + table.classes, return_counts=True)
+    owners, decisions = np.divmod(keys, kinds)
+    labels = np.empty(count, np.int64)
+    labels[owners] = decisions
+    mixed = np.bincount(owners)[owners] > 1
+    counts: dict[int, dict[int, int]] = {}
+    for block, decision, size in np.column_stack([owners, decisions, sizes])[mixed].tolist():
+        counts.setdefault(block, {})[decision] = size
+    numbers = {summarise({decision: 1}): decision for decision in range(kinds)}
+    for block, block_counts in counts.items():
+        labels[block] = numbers.setdefault(summarise(block_counts), len(numbers))
+    return labels[blocks]
+
+
+CRITERIA: dict[str, Criterion] = {
+    "positive": _positive,
+    "generalized": _generalized,
+    "pairs": _pairs,
+    "positive-pairs": _positive_pairs,
+    "indiscernibility": _indiscernibility,
+    "distribution": _distribution,
+    "majority": _majority,
+    # Only without do-not-care cells. With them it is not pairwise, and has engines of its own.
+    "concept": _positive,
+}
+
+
+def conflicts_of(
+    table: Table,
+    criterion: str,
+    budget: Budget,
+    epsilon: float | None = None,
+    tolerance: float | None = None,
+) -> Conflicts:
+    """What a set of attributes must do to preserve the criterion."""
+    budget.report("finding the pairs to keep apart")
+    conflicts = Conflicts(table, CRITERIA[criterion](table, epsilon, budget), budget)
+    if not tolerance:
+        return conflicts
+    positive = int(certain(table, epsilon, budget).sum())
+    return replace(conflicts, slack=int(Fraction(str(tolerance)) * positive))
