@@ -1,0 +1,53 @@
+"""From cuts to columns of intervals. An interval holds its lower end; the outer ones are open."""
+
+from bisect import bisect_left
+from collections.abc import Mapping, Sequence
+from decimal import MAX_EMAX, MIN_EMIN, Context, Decimal
+from itertools import pairwise
+
+import numpy as np
+
+from logicreduct.table import Column, Table
+
+Cuts = Mapping[str, Sequence[Decimal]]
+"""The ascending cuts of each attribute that is discretized. An attribute may have none."""
+
+
+def cut_table(table: Table, cuts: Cuts) -> Table:
+    """Replace numbers by the intervals that hold them. Missing cells stay missing."""
+    if not cuts:
+        return table
+    return table.with_columns(
+        [_intervals(c, cuts[c.name]) if c.name in cuts else c for c in table.columns]
+    )
+
+
+def _intervals(column: Column, cuts: Sequence[Decimal]) -> Column:
+    starts = [bisect_left(column.numbers or (), cut) for cut in cuts]
+    ends = [number_text(cut) for cut in cuts]
+    inner = [f"[{low}, {high})" for low, high in pairwise(ends)]
+    names = (f"< {ends[0]}", *inner, f">= {ends[-1]}") if ends else ("any",)
+    return grouped(column, starts, names)
+
+
+def grouped(column: Column, starts: Sequence[int], names: Sequence[str]) -> Column:
+    """Join runs of neighbouring codes. Each of `starts` is the first code of a later run."""
+    runs = np.searchsorted(starts, column.codes, "right").astype(column.codes.dtype)
+    return Column(column.name, np.where(column.codes < 0, column.codes, runs), tuple(names), None)
+
+
+def midpoint(low: Decimal, high: Decimal) -> Decimal:
+    """Halfway, rounded to four digits, or to as many as it takes to stay strictly between.
+
+    >>> midpoint(Decimal("1.9"), Decimal("3")), midpoint(Decimal("0.1234567"), Decimal("0.2"))
+    (Decimal('2.45'), Decimal('0.1617'))
+    """
+    context = Context(prec=4, Emax=MAX_EMAX, Emin=MIN_EMIN)
+    while not low < (cut := context.multiply(context.add(low, high), Decimal("0.5"))) < high:
+        context.prec += 1 + context.prec // 20
+    return context.normalize(cut)
+
+
+def number_text(number: Decimal) -> str:
+    """Without an exponent, unless that takes many zeros."""
+    return f"{number:f}" if abs(number.adjusted()) < 20 else str(number)

@@ -1,0 +1,71 @@
+"""Choose the columns to cut, and the method that cuts them.
+
+A method sees codes, never numbers. It names a cut by the lowest code above it.
+"""
+
+from decimal import Decimal
+
+import numpy as np
+
+from logicreduct.budget import Budget
+from logicreduct.discretization.boolean import boolean_cuts
+from logicreduct.discretization.intervals import Cuts, cut_table, midpoint
+from logicreduct.discretization.mdl import mdl_cuts
+from logicreduct.discretization.quantile import quantile_cuts
+from logicreduct.errors import OptionError, check_choice
+from logicreduct.table import Column, Table
+
+METHODS = ("none", "auto", "mdl", "quantile", "boolean")
+
+_FEW_VALUES = 10
+
+
+def discretize(table: Table, method: str, budget: Budget) -> Table:
+    """The table with intervals in place of numbers.
+
+    >>> table = Table({"age": range(20), "adult": [False] * 18 + [True] * 2})
+    >>> discretize(table, "mdl", Budget()).columns[0].values
+    ('< 17.5', '>= 17.5')
+    """
+    return cut_table(table, find_cuts(table, method, budget))
+
+
+def find_cuts(table: Table, method: str, budget: Budget) -> Cuts:
+    """`auto` cuts the numeric columns of more than ten values; the other methods cut all."""
+    check_choice("--discretize", method, METHODS)
+    if method == "none":
+        return {}
+    if method == "mdl" and not table.decision:
+        raise OptionError("--discretize mdl needs a decision; use quantile or boolean without one")
+    budget.report("discretizing")
+    fewest = _FEW_VALUES + 1 if method == "auto" else 1
+    numeric = [c for c in table.columns if c.numbers and len(_present(c)) >= fewest]
+    if method == "boolean":
+        found = boolean_cuts(table, numeric, budget)
+    else:
+        found = [_column_cuts(table, column, method, budget) for column in numeric]
+    return {c.name: _numbers(c, cuts) for c, cuts in zip(numeric, found, strict=True)}
+
+
+def _column_cuts(table: Table, column: Column, method: str, budget: Budget) -> list[int]:
+    budget.check()
+    if method == "quantile":
+        return quantile_cuts(column.codes)
+    cuts = mdl_cuts(column.codes, table.classes, budget)
+    if method == "auto" and not cuts:
+        # A column that says nothing alone may still do so beside others.
+        return quantile_cuts(column.codes)
+    return cuts
+
+
+def _present(column: Column) -> np.ndarray:
+    """The codes that occur. A part of a table may know of values that it does not hold."""
+    return np.flatnonzero(np.bincount(column.codes[column.codes >= 0]))
+
+
+def _numbers(column: Column, cuts: list[int]) -> tuple[Decimal, ...]:
+    numbers, present = column.numbers or (), _present(column)
+    below = present[np.searchsorted(present, cuts) - 1]
+    return tuple(
+        midpoint(numbers[low], numbers[high]) for low, high in zip(below, cuts, strict=True)
+    )

@@ -1,0 +1,20 @@
+"""Cuts that leave about equally many objects in each interval."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+INTERVALS = 5
+
+
+def quantile_cuts(codes: NDArray) -> list[int]:
+    """Cut at the change of value that is nearest to each quantile.
+
+    >>> quantile_cuts(np.arange(10)), quantile_cuts(np.array([0] * 18 + [1, 2]))
+    ([2, 4, 6, 8], [1])
+    """
+    present, counts = np.unique(codes[codes >= 0], return_counts=True)
+    if len(present) < 2:
+        return []
+    below = np.cumsum(counts[:-1]) * INTERVALS
+    nearest = {np.argmin(abs(below - step * counts.sum())) for step in range(1, INTERVALS)}
+    return sorted(int(present[gap + 1]) for gap in nearest)
