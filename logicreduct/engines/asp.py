@@ -52,8 +52,9 @@ class Program:
             facts.append(f"max_size({self.max_size}).")
         if self.max_weight is not None:
             facts.append(f"max_cost({self.max_weight}).")
-        control = Control(["--models=0", "--warn=none", *self.options])
-        control.add("\n".join([*map(encoding, ("choose", *self.files)), *facts, *self.facts()]))
+        files = ("choose", "reluctant", *self.files)
+        control = Control(["--models=0", "--warn=none", "--heuristic=Domain", *self.options])
+        control.add("\n".join([*map(encoding, files), *facts, *self.facts()]))
         control.ground()
         return control
 
@@ -65,9 +66,7 @@ def answer_sets(program: Program, budget: Budget) -> Generator[Sets, None, None]
 
 def optimum(program: Program, budget: Budget) -> Generator[Bounds, None, None]:
     """Bounds on the cheapest answer set of a priced program. Each `best` is subset-minimal."""
-    files = (*program.files, "cheapest", "reluctant")
-    options = (*program.options, "--heuristic=Domain")
-    return _stoppable(_optimum, replace(program, files=files, options=options), budget)
+    return _stoppable(_optimum, replace(program, files=(*program.files, "cheapest")), budget)
 
 
 def _stoppable(work: Callable, program: Program, budget: Budget) -> Generator:

@@ -1,7 +1,6 @@
 """SAT solving: find a model, shrink it, block its supersets, and repeat."""
 
 from collections.abc import Generator, Iterator
-from dataclasses import replace
 
 from logicreduct.budget import Budget
 from logicreduct.engines import sat
@@ -11,9 +10,6 @@ from logicreduct.engines.task import Bounds, Run, Sets, Task
 
 
 def solutions(task: Task, run: Run) -> Iterator[Sets]:
-    if task.costs is None and task.max_cost is not None:
-        max_size = min(task.max_cost, task.max_size or task.variables)
-        task = replace(task, max_size=max_size, max_cost=None)
     yield from sat.minimal_models(_Clauses(task, run.budget), task.costs, task.max_cost)
 
 

@@ -3,9 +3,10 @@
 Variable v of a task is literal v + 1. Helper variables come after those.
 """
 
+import math
 import time
 from collections.abc import Generator, Iterator, Sequence
-from contextlib import closing
+from typing import TypeVar
 
 from pysat.solvers import Solver
 
@@ -17,11 +18,14 @@ _SOLVER = "minicard"
 """It has cardinality constraints built in, and checks its limits at every decision."""
 _SECONDS_PER_SLICE = 0.1
 
+Answer = TypeVar("Answer")
 Chosen = tuple[int, ...]
+Models = Generator[Chosen | None, None, None]
+"""Models, with None between slices of work. Each must be shrunk before the next is asked for."""
 
 
 class Formula:
-    """A solver in which a subset of a model's variables is always within the limits.
+    """A solver, and the steps that every search for minimal models takes.
 
     Methods that solve are generators. They yield None between slices of work, and return
     their answer.
@@ -34,8 +38,11 @@ class Formula:
         self.add = self.solver.add_clause
         self._left_out = [-literal for literal in range(1, variables + 1)]
         self._propagations = 10_000
-        if max_size is not None and max_size < variables:
-            self.solver.add_atmost(list(range(1, variables + 1)), max_size)
+        self.limit_size(max_size)
+
+    def limit_size(self, most: int | None) -> None:
+        if most is not None and most < self.variables:
+            self.solver.add_atmost(list(range(1, self.variables + 1)), most)
 
     def helper(self) -> int:
         """A new variable."""
@@ -64,6 +71,10 @@ class Formula:
             return None
         return tuple(lit - 1 for lit in self.solver.get_model()[: self.variables] if lit > 0)
 
+    def models(self) -> Models:
+        while (model := (yield from self.model())) is not None:
+            yield model
+
     def shrink(self, chosen: Chosen) -> Generator[None, None, Chosen]:
         """A minimal model within a model. It is blocked, so it will not be found again."""
         while True:
@@ -80,88 +91,116 @@ class Formula:
 def minimal_models(
     formula: Formula, costs: Sequence[int] | None = None, max_cost: int | None = None
 ) -> Iterator[Sets]:
-    """Every subset-minimal model that costs at most `max_cost`."""
-    if max_cost is None:
-        return in_batches(_all_minimal(formula))
-    return in_batches(_affordable(formula, costs or [1] * formula.variables, max_cost))
+    """Every subset-minimal model that costs at most `max_cost`. Without costs, each costs 1."""
+    if costs is not None and max_cost is not None:
+        return in_batches(_affordable(formula, costs, max_cost))
+    formula.limit_size(max_cost)
+    return in_batches(_all_minimal(formula))
 
 
 def cheapest_model(
     formula: Formula, costs: Sequence[int] | None, lower: int = 0
 ) -> Iterator[Bounds]:
-    """Bounds on the cheapest model, given that none costs less than `lower`."""
+    """Bounds on the cheapest model, given that none costs less than `lower`.
+
+    RC2 raises the lower bound. When costs are equal, it takes turns with a cardinality
+    constraint that asks for an ever smaller model, which is far quicker on dense functions.
+    """
     costs = costs or [1] * formula.variables
     best, upper = None, sum(costs) + 1
-    with closing(_by_cost(formula, costs)) as steps:
-        for floor, chosen in steps:
-            known = lower, upper
-            if chosen is not None and (cost := sum(costs[v] for v in chosen)) < upper:
+    equal = len(set(costs)) == 1
+    rising = _CoreGuided(formula, costs)
+    for model in _in_turns(rising.models(), formula.models()) if equal else rising.models():
+        known = lower, upper
+        if model is not None:
+            chosen = finish(formula.shrink(model))
+            if (cost := sum(costs[v] for v in chosen)) < upper:
                 best, upper = chosen, cost
-            lower = max(lower, floor)
-            if lower >= upper:
-                break
-            if (lower, upper) != known:
-                yield Bounds(lower, best)
+        lower = max(lower, rising.floor)
+        if lower >= upper:
+            break
+        if equal and best and upper < known[1]:
+            formula.limit_size(len(best) - 1)
+        if (lower, upper) != known:
+            yield Bounds(lower, best)
     if best is not None:
         yield Bounds(upper, best)
 
 
+def finish(solving: Generator[None, None, Answer]) -> Answer:
+    """Run a method of `Formula` to its end."""
+    try:
+        while True:
+            next(solving)
+    except StopIteration as end:
+        return end.value
+
+
+def _in_turns(*searches: Models) -> Models:
+    """Share the time equally, until one of the searches finds that no model is left."""
+    spent = dict.fromkeys(searches, 0.0)
+    while True:
+        search = min(spent, key=spent.__getitem__)
+        started = time.monotonic()
+        try:
+            model = next(search)
+        except StopIteration:
+            return
+        spent[search] += time.monotonic() - started
+        yield model
+
+
 def _all_minimal(formula: Formula) -> Found:
-    while (chosen := (yield from formula.model())) is not None:
-        yield (yield from formula.shrink(chosen))
+    for model in formula.models():
+        yield None if model is None else (yield from formula.shrink(model))
 
 
 def _affordable(formula: Formula, costs: Sequence[int], max_cost: int) -> Found:
-    with closing(_by_cost(formula, costs)) as steps:
-        for floor, chosen in steps:
-            if floor > max_cost:
-                return
-            yield (
-                chosen if chosen is not None and sum(costs[v] for v in chosen) <= max_cost else None
-            )
+    rising = _CoreGuided(formula, costs)
+    for model in rising.models():
+        if rising.floor > max_cost:
+            return
+        if model is None:
+            yield None
+        else:
+            chosen = yield from formula.shrink(model)
+            yield chosen if sum(costs[v] for v in chosen) <= max_cost else None
 
 
-def _by_cost(
-    formula: Formula, costs: Sequence[int]
-) -> Generator[tuple[int, Chosen | None], None, None]:
-    """Every minimal model, each with a floor under its cost and that of all still to come.
+class _CoreGuided:
+    """RC2 (Ignatiev, Morgado and Marques-Silva, 2019), step by step so that it can be stopped."""
 
-    This is the loop of RC2 (Ignatiev, Morgado and Marques-Silva, 2019), taken step by step so
-    that it can report and stop. It assumes that the dearest variables are false, relaxes each
-    unsatisfiable core, and turns to cheaper variables whenever it finds a model.
-    """
-    from pysat.examples.rc2 import RC2
-    from pysat.formula import WCNF
+    def __init__(self, formula: Formula, costs: Sequence[int]) -> None:
+        from pysat.examples.rc2 import RC2
+        from pysat.formula import WCNF
 
-    wishes = WCNF()
-    for literal, cost in enumerate(costs, 1):
-        if cost:
-            wishes.append([-literal], weight=cost)
-    wishes.nv = formula.top
-    with RC2(wishes, solver=_SOLVER) as rc2:
-        rc2.oracle.delete()
-        rc2.oracle = formula.solver
+        wishes = WCNF()
+        for literal, cost in enumerate(costs, 1):
+            if cost:
+                wishes.append([-literal], weight=cost)
+        wishes.nv = formula.top
+        self._formula = formula
+        self._rc2 = RC2(wishes, solver=_SOLVER)
+        self._rc2.oracle.delete()
+        self._rc2.oracle = formula.solver  # From here on, the solver ends with this object.
 
-        def step(least: int) -> Generator[None, None, Chosen | None]:
-            assumed = [wish for wish in rc2.sels + rc2.sums if rc2.wght[wish] >= least]
-            chosen = yield from formula.model(assumed)
-            return None if chosen is None else (yield from formula.shrink(chosen))
+    @property
+    def floor(self) -> int:
+        """No model that is still unblocked costs less."""
+        return self._rc2.cost
 
-        least = max(costs, default=0) + 1
+    def models(self) -> Models:
+        """Wish the dearest variables false, relax each set of wishes that cannot all be met,
+        and add the wishes about cheaper variables whenever there is a model."""
+        rc2, least = self._rc2, math.inf
         while True:
-            solving = step(least)
-            try:
-                while True:
-                    yield rc2.cost, next(solving)
-            except StopIteration as done:
-                chosen = done.value
-            if chosen is not None:
-                yield rc2.cost, chosen
-                cheaper = [rc2.wght[w] for w in rc2.sels + rc2.sums if rc2.wght[w] < least]
-                least = (max(cheaper, default=0) + 1) // 2
-                continue
-            rc2.get_core()
-            if not rc2.core:
-                return
-            rc2.process_core()
-            yield rc2.cost, None
+            wishes = rc2.sels + rc2.sums
+            model = yield from self._formula.model([w for w in wishes if rc2.wght[w] >= least])
+            if model is None:
+                rc2.get_core()
+                if not rc2.core:
+                    return
+                rc2.process_core()
+            else:
+                least = max((rc2.wght[w] for w in wishes if rc2.wght[w] < least), default=0) // 2
+            yield model

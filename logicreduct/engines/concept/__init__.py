@@ -1,0 +1,13 @@
+"""Engines that are given the table itself, for the one criterion that has no clauses.
+
+With do-not-care cells the concept positive region is not monotone in the attributes. A set
+*preserves* it when its region equals that of all attributes, and is a reduct when no proper
+subset does. Each engine here has three functions, which stop as those in `engines.task` do.
+
+`solutions(task, run) -> Iterator[Sets]`
+    Every reduct within the limits. The empty set can be one.
+`minimise(task, run) -> Iterator[Bounds]`
+    Bounds on the cheapest of them. Each `best` is a reduct.
+`find(task, run) -> tuple[int, ...] | None`
+    Some preserving set within `allowed` and `max_size`, minimal or not.
+"""

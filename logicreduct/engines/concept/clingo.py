@@ -1,0 +1,71 @@
+"""The table becomes facts, and `characteristic.lp` derives its characteristic relation."""
+
+from collections.abc import Iterator
+from contextlib import closing
+from dataclasses import replace
+from functools import partial
+
+from logicreduct.budget import Budget
+from logicreduct.engines import asp
+from logicreduct.engines.concept.conditions import conditions, distinct
+from logicreduct.engines.concept.task import ConceptTask
+from logicreduct.engines.task import Bounds, Run, Sets
+from logicreduct.table import DONT_CARE, LOST
+
+_MARKS = {LOST: '"?"', DONT_CARE: '"*"'}
+_FEW_COMPARISONS = 10_000
+"""Up to this many, in pairs times attributes, clingo compares every pair of objects."""
+
+
+def solutions(task: ConceptTask, run: Run) -> Iterator[Sets]:
+    program = replace(_program(task, run.budget, "concept"), options=("--enum-mode=domRec",))
+    yield from asp.answer_sets(_affordable(program, task), run.budget)
+
+
+def positive_solutions(task: ConceptTask, run: Run) -> Iterator[Sets]:
+    """The reducts that preserve the singleton positive region, from the table itself."""
+    program = _program(task, run.budget, "positive", "hitting", "irredundant")
+    yield from asp.answer_sets(_affordable(program, task), run.budget)
+
+
+def minimise(task: ConceptTask, run: Run) -> Iterator[Bounds]:
+    yield from asp.optimum(_priced(_program(task, run.budget, "concept"), task), run.budget)
+
+
+def find(task: ConceptTask, run: Run) -> tuple[int, ...] | None:
+    with closing(asp.answer_sets(_program(task, run.budget, "concept"), run.budget)) as batches:
+        return next((tuple(batch[0].tolist()) for batch in batches), None)
+
+
+def _priced(program: asp.Program, task: ConceptTask, max_cost: int | None = None) -> asp.Program:
+    return program.priced(task.costs or (1,) * task.attributes, "pysat", max_cost)
+
+
+def _affordable(program: asp.Program, task: ConceptTask) -> asp.Program:
+    return program if task.max_cost is None else _priced(program, task, task.max_cost)
+
+
+def _program(task: ConceptTask, budget: Budget, criterion: str, *files: str) -> asp.Program:
+    task = distinct(task)
+    pairs, compared = None, len(task.classes) ** 2
+    if compared * task.attributes > _FEW_COMPARISONS:
+        pairs = conditions(task, budget, singleton=criterion == "positive").pairs()
+        compared = len(pairs)
+    return asp.Program(
+        ("characteristic", criterion, *files),
+        partial(_facts, task, pairs),
+        atoms=3 * compared * task.attributes,
+        attributes=task.allowed,
+        max_size=task.max_size,
+    )
+
+
+def _facts(task: ConceptTask, pairs: list[tuple[int, int]] | None) -> Iterator[str]:
+    yield from (f"pair({x},{y})." for x, y in pairs or ())
+    objects = range(len(task.classes)) if pairs is None else sorted(set().union(*pairs))
+    for x in objects:
+        yield f"class({x},{task.classes[x]})."
+        if task.vague[x]:
+            yield f"vague({x})."
+        for attribute, code in enumerate(task.codes[:, x].tolist()):
+            yield f"cell({x},{attribute},{_MARKS.get(code, code)})."

@@ -1,0 +1,200 @@
+"""Find the few pairs of objects that decide whether a set preserves the positive region.
+
+An object is *certain* when its characteristic set lies in its class. A set B preserves the concept
+positive region when each object of the region is *covered*, by being in K_B(x) of an x that is
+certain under B, and no *outsider* is. Only objects that are certain under all attributes can be
+so under B.
+
+An object that only it itself can cover must stay certain, so its clauses are *hard*. Every pair
+whose clause holds a hard one is separated anyway, and is left out. That is most pairs.
+"""
+
+import hashlib
+from dataclasses import dataclass, field, replace
+from functools import reduce
+from itertools import chain
+from operator import or_
+
+import numpy as np
+
+from logicreduct.budget import Budget
+from logicreduct.engines.concept.relation import Pair, Relation, each, last, nearest, unabsorbed
+from logicreduct.engines.concept.task import ConceptTask
+from logicreduct.errors import LimitError
+from logicreduct.table import DONT_CARE
+
+MAX_OBJECTS = 100_000
+MAX_COMPARISONS = 3_000_000
+"""Pairs that matter, times attributes."""
+
+
+@dataclass
+class Conditions:
+    """What a set must do. A certain object that is no key of `to_be_certain` stays certain."""
+
+    hard: list[Pair] = field(default_factory=list)
+    """Pairs that must stay separated."""
+    to_be_certain: dict[int, list[Pair]] = field(default_factory=dict)
+    """An object is certain when all of its pairs are separated."""
+    if_certain: dict[int, list[Pair]] = field(default_factory=dict)
+    """Its pairs with outsiders, which must then be separated too."""
+    covers: dict[int, list[Pair]] = field(default_factory=dict)
+    """An object is certain itself, or one of its pairs is unseparated and has a certain source."""
+    confused_with: dict[int, int] = field(default_factory=dict)
+    """For each object that is never certain, one of another class in its characteristic set."""
+
+    def pairs(self) -> list[tuple[int, int]]:
+        """Enough pairs to derive these conditions from the definitions."""
+        groups = chain(self.to_be_certain.values(), self.if_certain.values(), self.covers.values())
+        pairs = [(x, y) for x, y, _ in chain(self.hard, *groups)]
+        uncertain = sorted({y for _, y in pairs if y in self.confused_with})
+        return pairs + [(y, self.confused_with[y]) for y in uncertain]
+
+
+def distinct(task: ConceptTask) -> ConceptTask:
+    """The same task without repeated objects."""
+    rows = np.column_stack([task.codes.T, task.vague, task.classes.astype(np.int32)])
+    rows = np.ascontiguousarray(rows)
+    seen: dict[bytes, int] = {}
+    for x, row in enumerate(rows):
+        seen.setdefault(row.tobytes(), x)
+        if len(seen) > MAX_OBJECTS:
+            raise _too_large(f"at most {MAX_OBJECTS:,} distinct objects")
+    kept = list(seen.values())
+    codes = np.ascontiguousarray(task.codes[:, kept])
+    return replace(task, codes=codes, classes=task.classes[kept], vague=task.vague[kept])
+
+
+_latest: dict[bytes, Conditions] = {}
+
+
+def conditions(task: ConceptTask, budget: Budget, *, singleton: bool = False) -> Conditions:
+    """Study a task without repeated objects. In the singleton region, an object covers only itself.
+
+    The latest answer is kept, since the core asks about one table once per attribute.
+    """
+    cells = b"".join(part.tobytes() for part in (task.codes, task.classes, task.vague))
+    key = hashlib.sha256(f"{task.codes.shape}{singleton}".encode() + cells).digest()
+    if (found := _latest.get(key)) is None:
+        found = _Study(task, budget, singleton).run()
+        _latest.clear()
+        _latest[key] = found
+    return found
+
+
+class _Study:
+    def __init__(self, task: ConceptTask, budget: Budget, singleton: bool) -> None:
+        self._budget = budget
+        self._singleton = singleton
+        self._relation = Relation(task)
+        self._stars = (task.codes == DONT_CARE).sum(axis=0)
+        self._most_pairs = MAX_COMPARISONS // max(1, task.attributes)
+        self._soft_pairs = 0
+        self._found = Conditions()
+        self._certain = self._region = self._excusing = 0
+
+    def run(self) -> Conditions:
+        objects = np.argsort(self._stars, kind="stable").tolist()
+        for x in objects:
+            self._classify(x)
+        certain = [x for x in objects if x not in self._found.confused_with]
+        coverable = [x for x in certain if not self._harden(x)]
+        for x in coverable:
+            self._state_certainty(x)
+        if not self._singleton:
+            doubtful = sum(1 << x for x in self._found.to_be_certain)
+            for y in each(doubtful | self._region & ~self._certain):
+                self._state_covers(y, doubtful)
+        return self._found
+
+    def _classify(self, x: int) -> None:
+        """Place x under all attributes."""
+        self._budget.check()
+        relation = self._relation
+        similar = relation.everyone & ~reduce(or_, relation.view_from(x), 0)
+        excused = similar & relation.excusable(x)
+        similar ^= excused
+        if strangers := similar & ~relation.classmates(x):
+            self._found.confused_with[x] = last(strangers)
+        else:
+            self._certain |= 1 << x
+            self._region |= similar
+            self._excusing |= bool(excused) << x
+
+    def _harden(self, x: int) -> bool:
+        """Add the clauses of a certain object to the hard ones, unless others could cover it."""
+        self._budget.check()
+        if not self._singleton and self._coverers(x):
+            return False
+        self._add_hard(self._to_separate(x, self._rivals(x) | self._outsiders(x)))
+        return True
+
+    def _state_certainty(self, x: int) -> None:
+        if self._harden(x):
+            return
+        outsiders = self._to_separate(x, self._outsiders(x))
+        if rivals := self._to_separate(x, self._rivals(x)):
+            self._found.to_be_certain[x], self._found.if_certain[x] = rivals, outsiders
+            self._count(len(rivals) + len(outsiders))
+        else:
+            self._add_hard(outsiders)
+
+    def _state_covers(self, y: int, doubtful: int) -> None:
+        self._budget.check()
+        coverers, view = self._coverers(y), self._relation.view_to(y)
+        covers = [self._relation.pair(x, y) for x in nearest(coverers & ~doubtful, view)]
+        for x in each(unabsorbed(coverers & doubtful, view, covers)):
+            self._budget.check()
+            cover = self._relation.pair(x, y)
+            within = set(cover.clause).issuperset
+            if not any(within(pair.clause) for pair in self._found.to_be_certain[x]):
+                covers.append(cover)
+        self._found.covers[y] = covers
+        self._count(len(covers))
+
+    def _rivals(self, x: int) -> int:
+        """The objects of other classes that a certain x is separated from."""
+        return reduce(or_, self._relation.view_from(x), 0) & ~self._relation.classmates(x)
+
+    def _outsiders(self, x: int) -> int:
+        return 0 if self._singleton else self._relation.classmates(x) & ~self._region
+
+    def _coverers(self, y: int) -> int:
+        """The other objects that could cover y when it is not certain itself."""
+        # If y has no `*` and is in K_B(x), then K_B(y) lies in K_B(x), but for those x excuses.
+        others = self._certain if self._stars[y] else self._excusing
+        others &= self._relation.classmates(y) & ~(1 << y)
+        return others and unabsorbed(others, self._relation.view_to(y), self._found.hard)
+
+    def _to_separate(self, x: int, others: int) -> list[Pair]:
+        view, pairs = self._relation.view_from(x), []
+        for y in nearest(unabsorbed(others, view, self._found.hard), view):
+            self._budget.check()
+            pairs.append(self._relation.pair(x, y))
+            self._count(0, pending=len(pairs))
+        return pairs
+
+    def _add_hard(self, pairs: list[Pair]) -> None:
+        hard = self._found.hard
+        for new in pairs:
+            self._budget.check()
+            within = frozenset(new.clause).issubset
+            size = len(new.clause)
+            hard = [old for old in hard if len(old.clause) <= size or not within(old.clause)]
+        if pairs:
+            self._found.hard = sorted(hard + pairs, key=lambda pair: len(pair.clause))
+
+    def _count(self, added: int, pending: int = 0) -> None:
+        self._soft_pairs += added
+        if self._soft_pairs + pending + len(self._found.hard) > self._most_pairs:
+            raise _too_large(
+                f"at most {self._most_pairs:,} pairs of objects that matter "
+                f"({MAX_COMPARISONS:,} divided by the number of attributes)"
+            )
+
+
+def _too_large(limit: str) -> LimitError:
+    return LimitError(
+        f"--preserve concept on a table with do-not-care cells takes {limit}, and this table has "
+        "more; use --preserve positive or --missing lost, or --ignore some columns"
+    )
