@@ -42,6 +42,8 @@ def midpoint(low: Decimal, high: Decimal) -> Decimal:
     >>> midpoint(Decimal("1.9"), Decimal("3")), midpoint(Decimal("0.1234567"), Decimal("0.2"))
     (Decimal('2.45'), Decimal('0.1617'))
     """
+    if low.is_infinite() or high.is_infinite():
+        return high
     context = Context(prec=4, Emax=MAX_EMAX, Emin=MIN_EMIN)
     while not low < (cut := context.multiply(context.add(low, high), Decimal("0.5"))) < high:
         context.prec += 1 + context.prec // 20

@@ -31,7 +31,10 @@ def discretize(table: Table, method: str, budget: Budget) -> Table:
 
 
 def find_cuts(table: Table, method: str, budget: Budget) -> Cuts:
-    """`auto` cuts the numeric columns of more than ten values; the other methods cut all."""
+    """`auto` gives the numeric columns of more than ten values the cuts of `mdl` and `quantile`.
+
+    The other methods cut every numeric column.
+    """
     check_choice("--discretize", method, METHODS)
     if method == "none":
         return {}
@@ -49,13 +52,10 @@ def find_cuts(table: Table, method: str, budget: Budget) -> Cuts:
 
 def _column_cuts(table: Table, column: Column, method: str, budget: Budget) -> list[int]:
     budget.check()
-    if method == "quantile":
-        return quantile_cuts(column.codes)
-    cuts = mdl_cuts(column.codes, table.classes, budget)
-    if method == "auto" and not cuts:
-        # A column that says nothing alone may still do so beside others.
-        return quantile_cuts(column.codes)
-    return cuts
+    # MDL gives no cut to a column that says nothing alone, though it may do so beside others.
+    by_frequency = quantile_cuts(column.codes) if method != "mdl" else []
+    by_entropy = mdl_cuts(column.codes, table.classes, budget) if method != "quantile" else []
+    return sorted({*by_frequency, *by_entropy})
 
 
 def _present(column: Column) -> np.ndarray:

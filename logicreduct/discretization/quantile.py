@@ -3,14 +3,14 @@
 import numpy as np
 from numpy.typing import NDArray
 
-INTERVALS = 5
+INTERVALS = 4
 
 
 def quantile_cuts(codes: NDArray) -> list[int]:
-    """Cut at the change of value that is nearest to each quantile.
+    """Cut at the change of value that is nearest to each quartile.
 
-    >>> quantile_cuts(np.arange(10)), quantile_cuts(np.array([0] * 18 + [1, 2]))
-    ([2, 4, 6, 8], [1])
+    >>> quantile_cuts(np.arange(8)), quantile_cuts(np.array([0] * 18 + [1, 2]))
+    ([2, 4, 6], [1])
     """
     present, counts = np.unique(codes[codes >= 0], return_counts=True)
     if len(present) < 2:
