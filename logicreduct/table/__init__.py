@@ -1,22 +1,20 @@
 """Decision tables: coded cells, missing marks and labels."""
 
-from logicreduct.table.table import (
-    DONT_CARE,
-    LOST,
-    MISSING_RULES,
-    Column,
-    Table,
-    read_costs,
-    read_table,
-    resolve_names,
-)
+from logicreduct.table.column import DONT_CARE, LOST, Column
+from logicreduct.table.costs import read_costs
+from logicreduct.table.names import resolve_names
+from logicreduct.table.reading import CASE_RULES, MISSING_RULES
+from logicreduct.table.table import Table, read_table
+from logicreduct.table.values import canonical
 
 __all__ = [
+    "CASE_RULES",
     "DONT_CARE",
     "LOST",
     "MISSING_RULES",
     "Column",
     "Table",
+    "canonical",
     "read_costs",
     "read_table",
     "resolve_names",

@@ -1,137 +1,282 @@
 """The decision table."""
 
 import copy
-import csv
-import gzip
-import io
-from dataclasses import dataclass
-from decimal import Decimal, InvalidOperation
+from collections.abc import Iterable
+from functools import cached_property
+from typing import Any, BinaryIO
 
 import numpy as np
+from numpy.typing import NDArray
 
-from logicreduct.errors import OptionError, check_choice
-from logicreduct.files import replacing
+from logicreduct.budget import notice
+from logicreduct.errors import InputError, OptionError, check_choice
+from logicreduct.files import FilePath
+from logicreduct.readers import FileOptions, Sheet, limits, read_frame, read_sheet
+from logicreduct.readers.cells import tidy
+from logicreduct.readers.source import source_name
+from logicreduct.readers.wording import counted, printable, quoted
+from logicreduct.table.coding import classes_of, code_columns, decided_rows
+from logicreduct.table.column import DONT_CARE, LOST, Codes, Column, code_type
+from logicreduct.table.names import Names, resolve_names
+from logicreduct.table.reading import MISSING_RULES, Tokens, check_options, choose_reading
+from logicreduct.table.roles import assign_roles, settle_id
+from logicreduct.table.traps import find_traps
+from logicreduct.table.typed_cells import as_typed
+from logicreduct.table.writing import write_columns
 
-LOST, DONT_CARE = -1, -2
-MISSING_RULES = ("marked", "lost", "dont-care", "value")
-
-
-@dataclass(frozen=True, eq=False)
-class Column:
-    name: str
-    codes: np.ndarray
-    values: tuple
-    numbers: tuple | None = None
-
-
-def resolve_names(wanted, available, option):
-    names = [wanted] if isinstance(wanted, str) else list(wanted or ())
-    names = [p.strip() for n in names for p in ([n] if n in available else n.split(","))]
-    for name in names:
-        if name not in available:
-            raise OptionError(f"{option}: there is no column {name!r}")
-    return list(dict.fromkeys(available.index(name) for name in names))
-
-
-def _column(name, cells):
-    marks = dict.fromkeys(["?", "", "NA", "nan"], LOST) | {"*": DONT_CARE}
-    texts = [text for text in dict.fromkeys(cells) if text not in marks]
-    try:
-        keys, numeric = {text: Decimal(text) for text in texts}, True
-    except InvalidOperation:
-        keys, numeric = {text: text for text in texts}, False
-    shown = {keys[text]: text for text in reversed(texts)}
-    order = {key: code for code, key in enumerate(sorted(shown))}
-    marks |= {text: order[key] for text, key in keys.items()}
-    codes = np.array([marks[cell] for cell in cells], np.int32)
-    return Column(name, codes, tuple(shown[k] for k in order), tuple(order) if numeric else None)
+_DERIVED = ("attributes", "codes", "cardinalities", "labels", "_marked")
 
 
 class Table:
-    def __init__(self, data, decision=None, *, id=None, ignore=(), missing="marked", **reading):
-        check_choice("--missing", missing, MISSING_RULES)
-        names = list(data.keys() if hasattr(data, "keys") else data.columns)
-        self._text = {str(n): ["" if c is None else str(c).strip() for c in data[n]] for n in names}
-        names = list(self._text)
-        ignored = [names[i] for i in resolve_names(ignore, names, "--ignore")]
-        chosen = resolve_names(names[-1] if decision is None else decision, names, "--decision")
-        self.decision = tuple(names[i] for i in chosen)
-        self.objects = len(self._text[names[0]])
-        self.labels = tuple(self._text[id]) if id in names else None
-        self.columns = tuple(
-            _column(n, self._text[n]) for n in names if n not in (*ignored, *self.decision, id)
-        )
-        rows = [", ".join(self._text[n][i] for n in self.decision) for i in range(self.objects)]
-        found, classes = np.unique(rows, return_inverse=True)
-        self.classes, self.class_names = classes.astype(np.int32), tuple(found.tolist())
-        self.row_numbers = np.arange(1, self.objects + 1)
-        self.missing, self.source, self.notices, self.reading = missing, None, (), {}
-        self._derive()
+    """Objects, described by attributes and sorted into classes by a decision (Pawlak, 1982).
 
-    def _derive(self):
-        self.attributes = tuple(column.name for column in self.columns)
-        codes = np.array([c.codes for c in self.columns], np.int32)
+    `data` is a pandas, polars or Arrow table, a dict of columns, a 2-D array or a list of rows.
+    The decision is the last column unless it is named; `decision=[]` means none. The keywords are
+    the table options of the command line. A table never changes.
+
+    >>> table = Table({"temperature": [38, 38.0, None, 36.6], "flu": ["yes", "yes", "no", "no"]})
+    >>> table.attributes, table.decision, table.codes.tolist()
+    (('temperature',), ('flu',), [[1, 1, -1, 0]])
+    """
+
+    columns: tuple[Column, ...]
+    """The attributes, as they were marked."""
+    decision: tuple[str, ...]
+    classes: NDArray[np.int32]
+    """Each object's index into `class_names`."""
+    class_names: tuple[str, ...]
+    row_numbers: NDArray[np.intp]
+    """Each object's data row, from 1. Rows without a decision are no objects."""
+    id: str | None
+    """The name of the column that labels the objects."""
+    missing: str
+    notices: tuple[str, ...]
+    """What reading had to say. It has been logged already."""
+    source: str | None = None
+
+    def __init__(
+        self,
+        data: Any,
+        decision: Names = None,
+        *,
+        id: str | None = None,
+        ignore: Names = None,
+        missing: str = "marked",
+        lost: Tokens = None,
+        dont_care: Tokens = None,
+        case: str | None = None,
+        decimal: str | None = None,
+    ) -> None:
+        check_options(missing, decimal, case)
+        with limits.reading(None):
+            sheet = data if isinstance(data, Sheet) else read_frame(data, decimal)
+            reading = choose_reading(sheet, lost, dont_care, decimal, case)
+            roles = assign_roles(sheet, decision, id, ignore)
+            rows = decided_rows(sheet, roles.decision, reading)
+            settle_id(sheet, roles, rows)
+            columns = code_columns(sheet, roles.attributes + roles.decision, rows, reading)
+        width = len(roles.attributes)
+        self.columns = tuple(columns[:width])
+        self.decision = tuple(column.name for column in columns[width:])
+        self.row_numbers = 1 + (np.arange(sheet.rows) if rows is None else rows)
+        self.classes, self.class_names = classes_of(columns[width:], self.objects)
+        self.id = None if roles.id is None else sheet.names[roles.id]
+        self.missing, self.notices = missing, tuple(sheet.notices)
+        self._sheet, self._reading = sheet, reading
+        self._csv_reading = choose_reading(Sheet([], []), lost, dont_care, decimal, case)
+        for text in self.notices:
+            notice(text)
+
+    @property
+    def objects(self) -> int:
+        return len(self.row_numbers)
+
+    @cached_property
+    def attributes(self) -> tuple[str, ...]:
+        return tuple(column.name for column in self.columns)
+
+    @cached_property
+    def codes(self) -> Codes:
+        """Shape (attributes, objects), after the missing rule, in the narrowest type.
+
+        Under the rule `value`, a column of k values gives lost cells k and do-not-care k + 1.
+        """
+        kind = code_type(int(self.cardinalities.max(initial=0)))
+        codes = np.array([column.codes for column in self.columns], kind)
         codes = codes.reshape(len(self.columns), self.objects)
-        self.lost_cells = int((codes == LOST).sum())
-        self.dont_care_cells = int((codes == DONT_CARE).sum())
-        sizes = np.array([len(c.values) for c in self.columns], np.int64)
+        for position in np.flatnonzero(self._marked.any(axis=1) & (self.missing != "marked")):
+            row = codes[position]
+            if self.missing == "value":
+                row[...] = np.where(row < 0, self.columns[position].distinct.size - 1 - row, row)
+            else:
+                row[row < 0] = LOST if self.missing == "lost" else DONT_CARE
+        return codes
+
+    @cached_property
+    def cardinalities(self) -> NDArray[np.int64]:
+        """For each attribute, a number above all its codes."""
+        sizes = np.array([column.distinct.size for column in self.columns], np.int64)
         if self.missing == "value":
-            codes = np.where(codes < 0, sizes[:, None] - 1 - codes, codes)
-        elif self.missing != "marked":
-            codes = np.where(codes < 0, LOST if self.missing == "lost" else DONT_CARE, codes)
-        self.cardinalities = np.maximum(codes.max(axis=1, initial=0) + 1, sizes)
-        self.codes = codes.astype(np.min_scalar_type(-int(self.cardinalities.max(initial=1))))
-        return self
+            sizes += ((self._marked > 0) * (1, 2)).max(axis=1, initial=0)
+        return sizes
 
-    def _replace(self, **changes):
+    @cached_property
+    def _marked(self) -> NDArray[np.int64]:
+        """Shape (attributes, 2): how many cells are lost, and how many do-not-care."""
+        counts = np.zeros((len(self.columns), 2), np.int64)
+        for position, column in enumerate(self.columns):
+            if column.distinct.with_gaps:
+                counts[position] = [np.count_nonzero(column.codes == m) for m in (LOST, DONT_CARE)]
+        return counts
+
+    @property
+    def lost_cells(self) -> int:
+        return int(self._marked[:, 0].sum())
+
+    @property
+    def dont_care_cells(self) -> int:
+        return int(self._marked[:, 1].sum())
+
+    @cached_property
+    def labels(self) -> tuple[str, ...] | None:
+        """Each object's cell in the id column."""
+        if self.id is None:
+            return None
+        texts, indices = self._sheet.columns[self._sheet.names.index(self.id)]
+        labels = [tidy(text or "") for text in texts]
+        return tuple(map(labels.__getitem__, indices[self.row_numbers - 1].tolist()))
+
+    @property
+    def reading(self) -> dict[str, Any]:
+        """The rules that the cells were read by, fit for JSON and as keywords of `Table`."""
+        return {
+            "lost": list(self._reading.lost),
+            "dont_care": list(self._reading.dont_care),
+            "decimal": self._reading.decimal,
+            "case": self._reading.case,
+            "missing": self.missing,
+        }
+
+    def _with(self, **changes: Any) -> "Table":
         table = copy.copy(self)
+        for name in _DERIVED:
+            vars(table).pop(name, None)
         vars(table).update(changes)
-        return table._derive()
+        return table
 
-    def with_missing(self, rule):
-        return self._replace(missing=rule)
+    def with_missing(self, rule: str) -> "Table":
+        """The same table under another `--missing` rule."""
+        check_choice("--missing", rule, MISSING_RULES)
+        return self if rule == self.missing else self._with(missing=rule)
 
-    def with_columns(self, columns):
-        return self._replace(columns=tuple(columns))
+    def with_columns(self, columns: Iterable[Column]) -> "Table":
+        """The same objects with other attributes. `write` still gives the cells as typed."""
+        columns = tuple(columns)
+        for column in columns:
+            if column.codes.shape != (self.objects,):
+                raise InputError(
+                    f"column {quoted(column.name)} has {counted(column.codes.size, 'code')}; "
+                    f"give one for each of the {self.objects:,} objects"
+                )
+        return self._with(columns=columns)
 
-    def select(self, names):
+    def select(self, names: Names) -> "Table":
+        """The table with only these attributes, in its own column order."""
         chosen = sorted(resolve_names(names, self.attributes, "--attributes"))
-        return self.with_columns(self.columns[i] for i in chosen)
+        return self._with(columns=tuple(self.columns[position] for position in chosen))
 
-    def take(self, objects):
-        rows = np.arange(self.objects)[objects] if len(objects) else np.arange(0)
-        return self._replace(
-            objects=len(rows),
-            columns=tuple(Column(c.name, c.codes[rows], c.values, c.numbers) for c in self.columns),
-            classes=self.classes[rows],
-            row_numbers=self.row_numbers[rows],
-            labels=self.labels and tuple(self.labels[i] for i in rows),
+    def take(self, objects: Any) -> "Table":
+        """The table of some objects, given by indices from 0. Codes keep their meaning."""
+        chosen = np.arange(self.objects)[objects if isinstance(objects, slice) else _array(objects)]
+        return self._with(
+            columns=tuple(Column(c.name, c.codes[chosen], c.distinct) for c in self.columns),
+            classes=self.classes[chosen],
+            row_numbers=self.row_numbers[chosen],
         )
 
-    def traps(self):
-        return ()
+    def traps(self) -> list[str]:
+        """Notices on identifying columns, raw measurements and a decision of too many values."""
+        return find_traps(self.columns, self.decision, self.classes)
 
-    def summary(self):
-        return f"{self.objects} objects, {len(self.attributes)} attributes"
+    def write(self, target: FilePath | BinaryIO) -> None:
+        """Write the labels, the attributes and then the decision, with each cell as it was typed.
 
-    def write(self, target):
-        names = [n for n in self._text if n in self.attributes + self.decision]
-        text = io.StringIO()
-        rows = ([self._text[n][row - 1] for n in names] for row in self.row_numbers)
-        csv.writer(text, lineterminator="\n").writerows([names, *rows])
-        with replacing(target) as stream:
-            stream.write(text.getvalue().encode())
+        A path that ends in .tsv, .parquet or .gz gets that format, and anything else gets CSV.
+        """
+        wanted: dict[str, Column | None] = {} if self.id is None else {self.id: None}
+        wanted |= {column.name: column for column in self.columns} | dict.fromkeys(self.decision)
+        rows = self.row_numbers - 1
+        write_columns(target, as_typed(self._sheet, rows, wanted, self._reading, self._csv_reading))
+
+    def summary(self) -> str:
+        """One line on the shape, the decision, the labels and the missing cells."""
+        decision = ", ".join(map(printable, self.decision))
+        parts = [
+            counted(self.objects, "object"),
+            counted(len(self.columns), "attribute"),
+            f"decision {decision}" if decision else "no decision",
+        ]
+        if self.id is not None:
+            parts.append(f"labels from {printable(self.id)}")
+        kinds = {"lost": self.lost_cells, "do-not-care": self.dont_care_cells}
+        gaps = " and ".join(counted(n, f"{kind} cell") for kind, n in kinds.items() if n)
+        rule = f" (--missing {self.missing})" if gaps and self.missing != "marked" else ""
+        return ", ".join([*parts, (gaps or "no missing cells") + rule])
+
+    def __repr__(self) -> str:
+        return f"<Table: {self.summary()}>"
 
 
-def read_table(path, decision=None, *, no_decision=False, **options):
-    with (gzip.open if str(path).endswith(".gz") else open)(path, "rt") as file:
-        names, *rows = csv.reader(file, delimiter="\t" if ".tsv" in str(path) else ",")
-    columns = dict(zip(names, zip(*rows, strict=True), strict=True))
-    table = Table(columns, [] if no_decision else decision, **options)
-    table.source = str(path)
+def _array(objects: Any) -> NDArray[Any]:
+    return np.asarray(objects) if len(objects) else np.zeros(0, np.intp)
+
+
+def read_table(
+    path: FilePath,
+    decision: Names = None,
+    *,
+    no_decision: bool = False,
+    id: str | None = None,
+    ignore: Names = None,
+    header: bool = True,
+    no_header: bool = False,
+    delimiter: str | None = None,
+    decimal: str | None = None,
+    encoding: str | None = None,
+    sheet: str | int | None = None,
+    case: str | None = None,
+    missing: str = "marked",
+    lost: Tokens = None,
+    dont_care: Tokens = None,
+) -> Table:
+    """Read a table from a file, or from standard input if the path is `-`.
+
+    The file's opening bytes tell its format: delimited text, a workbook, Parquet, ARFF, KEEL,
+    LERS, RSES, ISF or Orange's, each perhaps gzipped. The decision is the one that the file
+    declares, else the last column. The keywords are the table options of the command line.
+    """
+    check_options(missing, decimal, case)
+    if no_decision and decision:
+        raise OptionError("--decision and --no-decision contradict each other; give one of them")
+    source = source_name(path)
+    with limits.reading(source):
+        options = FileOptions(header and not no_header, delimiter, decimal, encoding, sheet)
+        cells = read_sheet(path, options)
+        if len(cells.names) == 1 and decision is None and not no_decision:
+            raise InputError(
+                f"it has only one column, {quoted(cells.names[0])}, so no attribute is left beside "
+                "the decision; name its --delimiter, such as space"
+            )
+        table = Table(
+            cells,
+            [] if no_decision else decision,
+            id=id,
+            ignore=ignore,
+            missing=missing,
+            lost=lost,
+            dont_care=dont_care,
+            case=case,
+            decimal=decimal,
+        )
+    table.source = source
     return table
-
-
-def read_costs(path):
-    with open(path) as file:
-        return {n: Decimal(c) for n, c in csv.reader(file) if c[-1:].isdigit()}

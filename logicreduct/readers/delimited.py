@@ -1,0 +1,120 @@
+"""CSV and its kin.
+
+Arrow reads the regular blocks of a large file. The csv module reads small and very wide files,
+for which loading or setting up Arrow costs more than it saves, and any block that Arrow declines.
+"""
+
+import re
+from collections.abc import Iterator
+from itertools import islice
+
+from logicreduct.errors import InputError
+from logicreduct.readers import limits
+from logicreduct.readers.layout import HEAD_ROWS, filled_width, find_layout, is_blank
+from logicreduct.readers.plausibility import check_body, check_header
+from logicreduct.readers.records import Records, find_delimiter, parse_delimiter
+from logicreduct.readers.sheet import FileOptions, Row, Sheet, TextColumn, columns_of
+from logicreduct.readers.source import LINE
+from logicreduct.readers.wording import counted
+
+ARROW_FROM_BYTES = 1 << 17
+ARROW_FROM_ROWS = 200
+BLOCK_BYTES = 1 << 22
+_BLOCK_ROWS = 2000
+
+
+def read(data: bytes, options: FileOptions) -> Sheet:
+    hint = re.match(rb'"?sep=([,;|\t])"?[,;|\t]*(?:\r\n?|\n)', data)
+    offset = hint.end() if hint else 0
+    if options.delimiter is not None:
+        delimiter = parse_delimiter(options.delimiter)
+    else:
+        delimiter = hint[1].decode() if hint else find_delimiter(data, offset)
+    records = Records(data, delimiter, offset)
+    head, starts = [], []
+    for row in islice((row for row in records if not is_blank(row)), HEAD_ROWS):
+        limits.check_shape(0, len(row))
+        head.append(row)
+        starts.append(records.start)
+    starts.append(records.end)
+    layout = find_layout(head, options.header)
+    sheet, start = layout.sheet, starts[layout.body]
+    body = _Body(data, delimiter, sheet.names, head[layout.body :])
+    if len(data) - start < ARROW_FROM_BYTES:
+        sheet.columns = body.read_rows(start)
+    else:
+        sheet.columns = body.read_large(start)
+    if not options.header:
+        sheet.names = _unname_empty_tail(sheet)
+    elif sheet.rows:
+        check_header(sheet)
+    check_body(sheet, options.header)
+    return sheet
+
+
+def _unname_empty_tail(sheet: Sheet) -> list[str]:
+    """Delimiters at the end of every row of a headerless file make no column."""
+    width = filled_width(
+        ["" if len(c.texts) == 1 and not c.cell(0) else "x" for c in sheet.columns]
+    )
+    return sheet.names[:width] + [""] * (len(sheet.names) - width)
+
+
+class _Body:
+    """The rows below the header, each cut or padded to the header's width if that loses nothing."""
+
+    def __init__(self, data: bytes, delimiter: str, names: list[str], sample: list[Row]) -> None:
+        self.data, self.delimiter, self.sample = data, delimiter, sample
+        self.width = len(names)
+        self.shortest = filled_width(names)
+        # Some programs end every data row with a delimiter. On a single row, that is a fault.
+        self.longest = max(self.width, min(map(len, sample), default=0))
+
+    def read_rows(self, start: int) -> list[TextColumn]:
+        records = Records(self.data, self.delimiter, start)
+        return columns_of(self._rows(records, len(self.data)), self.width)
+
+    def read_large(self, start: int) -> list[TextColumn]:
+        line_ends = max(self.data.count(b"\n", start, start + BLOCK_BYTES), 1)
+        line_bytes = min(len(self.data) - start, BLOCK_BYTES) // line_ends
+        rows = (len(self.data) - start) // line_bytes
+        if rows > limits.MAX_ROWS // 2 or rows * self.width > limits.MAX_CELLS // 2:
+            limits.check_shape(self.data.count(b"\n", start), self.width)
+        if (rows < ARROW_FROM_ROWS and b"\n" in self.data) or not self.delimiter.isascii():
+            return self.read_rows(start)
+
+        from logicreduct.readers.blocks import Blocks
+
+        blocks = Blocks(self.delimiter, self.width, self.sample)
+        size = max(BLOCK_BYTES, min(_BLOCK_ROWS * line_bytes, 16 * BLOCK_BYTES))
+        while start < len(self.data):
+            line = LINE.match(self.data, start + size)
+            end = line.end() if line else len(self.data)
+            if not blocks.parse(self.data, start, end):
+                records = Records(self.data, self.delimiter, start)
+                blocks.add(columns_of(self._rows(records, end), self.width))
+                end = records.end
+            limits.check_shape(blocks.rows, self.width)
+            start = end
+        return blocks.columns()
+
+    def _rows(self, records: Records, stop: int) -> Iterator[Row]:
+        for row in records:
+            if not is_blank(row):
+                yield row if len(row) == self.width else self._fit(row, records)
+            if records.end >= stop:
+                return
+
+    def _fit(self, row: Row, records: Records) -> Row:
+        if self.shortest <= len(row) <= self.longest and is_blank(row[self.width :]):
+            return row[: self.width] + [""] * (self.width - len(row))
+        remedy = (
+            f"quote any cell that holds {self.delimiter!r}"
+            if len(row) > self.width
+            else "write ? for a missing cell"
+        )
+        raise InputError(
+            f"{records.place} has {counted(len(row), 'cell')}, but the table's first row has "
+            f"{self.width}; {remedy}, delete any notes above or below the table, "
+            "or name another --delimiter"
+        )

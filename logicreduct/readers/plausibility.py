@@ -1,0 +1,139 @@
+"""Catch a grid whose first row is no header, or whose body holds a row that is no object."""
+
+import math
+from itertools import islice, pairwise
+
+import numpy as np
+
+from logicreduct.errors import InputError
+from logicreduct.readers.cells import DONT_CARE_TOKENS, LOST_TOKENS, numerals, tidy
+from logicreduct.readers.sheet import Sheet, TextColumn
+from logicreduct.readers.wording import listed, quoted
+
+_MISSING = {*LOST_TOKENS, *DONT_CARE_TOKENS}
+_TOTALS = {"total", "totals", "grand total", "sum", "subtotal", "summe", "suma", "razem"}
+_SAMPLE = 200
+
+
+def _number(text: str | None) -> float | None:
+    readings = numerals(tidy(text or ""))
+    return float(readings[0].plain) if readings else None
+
+
+def _sample(column: TextColumn) -> set[str]:
+    return {tidy(text or "") for text in islice(column.texts, _SAMPLE)}
+
+
+def _only_numbers(texts: set[str]) -> bool:
+    known = texts - _MISSING
+    return bool(known) and all(map(numerals, known))
+
+
+def check_header(sheet: Sheet) -> None:
+    """Refuse names that are plainly data, and remark on names that may be."""
+    numbers: list[tuple[float, TextColumn]] = []
+    recurring = novel = 0
+    for name, column in zip(sheet.names, sheet.columns, strict=True):
+        if not name:
+            continue
+        texts, number = _sample(column), _number(name)
+        if number is not None:
+            numbers.append((number, column))
+        elif name in texts or name in ("?", "*"):
+            recurring += 1
+        elif name not in _MISSING and _only_numbers(texts):
+            return
+        else:
+            novel += 1
+    fitting = len(numbers) + recurring
+    if not fitting or fitting < novel or (not recurring and _are_labels(numbers)):
+        return
+    values = [number for number, _ in numbers]
+    counting = all(a < b for a, b in pairwise(values)) and all(map(float.is_integer, values))
+    names = listed([name for name in sheet.names if name])
+    if not novel or not counting or recurring >= 3 * novel:
+        raise InputError(
+            f"its first row ({names}) looks like data; give --no-header. If it is the header, "
+            "delete any row that repeats it, or give the columns names that are not values"
+        )
+    sheet.notices.append(f"{names} were taken as names; if that row is data, give --no-header")
+
+
+def _are_labels(numbers: list[tuple[float, TextColumn]]) -> bool:
+    """Numbers that do name columns: a frame's 0, 1, 2, or years and wavelengths in order."""
+    values = [number for number, _ in numbers]
+    if len(values) > 2 and values == list(range(len(values))):
+        return True
+    if len(values) < 2 or min(values) < 100:
+        return False
+    if values not in (sorted(set(values)), sorted(set(values), reverse=True)):
+        return False
+    steps = {round(b - a, 6) for a, b in pairwise(values)}
+    if len(values) > 9 or (len(steps) == 1 and len(values) > 3):
+        return True
+    cells = [_number(text) for _, column in numbers for text in _sample(column)]
+    return all(1900 <= value <= 2100 for value in values) and not any(
+        cell is not None and 1900 <= cell <= 2100 for cell in cells
+    )
+
+
+def check_body(sheet: Sheet, header: bool) -> None:
+    if sheet.rows < 3:
+        return
+    if header:
+        _check_second_header(sheet)
+        _check_repeated_header(sheet)
+    _check_totals(sheet)
+
+
+def _occurs_once(column: TextColumn, row: int) -> bool:
+    return bool(np.count_nonzero(column.indices == column.indices[row]) == 1)
+
+
+def _check_second_header(sheet: Sheet) -> None:
+    """Units below the names, or names below a row of groups: text atop every numeric column."""
+    words = []
+    for column in sheet.columns:
+        first = tidy(column.cell(0))
+        if first not in _MISSING and _only_numbers(_sample(column) - {first}):
+            if numerals(first) or not _occurs_once(column, 0):
+                return
+            words.append(first)
+    if len(words) > 1 and any(character.isalpha() for character in "".join(words)):
+        raise InputError(
+            f"row 1 has text ({listed(words)}) where all other rows have numbers, like a second "
+            "header or a row of units; keep one row of names, with only titles above it"
+        )
+
+
+def _check_repeated_header(sheet: Sheet) -> None:
+    """Files that were joined end to end."""
+    repeats = np.ones(sheet.rows, np.bool_)
+    for name, column in sorted(
+        zip(sheet.names, sheet.columns, strict=True), key=lambda pair: len(pair[1].texts)
+    ):
+        repeats &= np.array([tidy(text or "") == name for text in column.texts])[column.indices]
+        if not repeats.any():
+            return
+    raise InputError(f"row {repeats.argmax() + 1} repeats the header; delete that row")
+
+
+def _check_totals(sheet: Sheet) -> None:
+    last = sheet.rows - 1
+    for labels in sheet.columns[:3]:
+        label = tidy(labels.cell(last))
+        if label.lower().rstrip(":") in _TOTALS and _occurs_once(labels, last):
+            if any(map(_ends_in_its_sum, sheet.columns)):
+                raise InputError(
+                    f"its last row ({quoted(label)}) holds the sums of the rows above, "
+                    "and is no object; delete that row"
+                )
+            return
+
+
+def _ends_in_its_sum(column: TextColumn) -> bool:
+    total = _number(column.cell(-1))
+    if not total:
+        return False
+    numbers = np.array([_number(text) or 0.0 for text in column.texts])
+    return math.isclose(sum(numbers[column.indices[:-1]].tolist()), total, rel_tol=1e-3)

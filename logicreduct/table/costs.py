@@ -1,0 +1,56 @@
+"""The two-column table of `--costs`."""
+
+from decimal import Decimal
+
+from logicreduct.errors import InputError
+from logicreduct.files import FilePath
+from logicreduct.readers import FileOptions, limits, read_sheet
+from logicreduct.readers.cells import LOST_TOKENS, numerals, tidy
+from logicreduct.readers.source import source_name
+from logicreduct.readers.wording import counted, quoted
+from logicreduct.table.numbers import plain_numbers
+from logicreduct.table.reading import check_options
+
+
+def read_costs(
+    path: FilePath, *, decimal: str | None = None, encoding: str | None = None
+) -> dict[str, Decimal]:
+    """Read attributes and their exact costs from two columns, with or without a header."""
+    check_options("marked", decimal, None)
+    with limits.reading(source_name(path)):
+        sheet = read_sheet(path, FileOptions(False, decimal=decimal, encoding=encoding))
+        cells = [[tidy(column.cell(row)) for row in range(sheet.rows)] for column in sheet.columns]
+        cells = [column for column in cells if any(column)]
+        if len(cells) != 2:
+            raise InputError(
+                f"--costs needs two columns, attribute and cost, but this has {len(cells):,}"
+            )
+        rows = _below_header(list(zip(*cells, strict=True)))
+        for name, cost in rows:
+            if not name or plain_numbers([cost], decimal or ",") is None:
+                raise InputError(
+                    f"the cost of {quoted(name)} is {quoted(cost)}; give a name and a number "
+                    "in each row"
+                )
+        plain = plain_numbers([cost for _, cost in rows], decimal)
+        if not plain:
+            raise InputError(f"it has {counted(len(rows), 'cost')}; give a row for each attribute")
+        costs: dict[str, Decimal] = {}
+        for (name, text), cost in zip(rows, map(Decimal, plain), strict=True):
+            if name in costs:
+                raise InputError(f"{quoted(name)} has two costs; delete one of its rows")
+            if cost < 0 or not cost.is_finite():
+                raise InputError(
+                    f"the cost of {quoted(name)} is {text}; give a finite number, not negative"
+                )
+            costs[name] = cost
+        return costs
+
+
+def _below_header(rows: list[tuple[str, ...]]) -> list[tuple[str, ...]]:
+    """A header is a row whose cost is a word, with nothing but titles above it."""
+    for number, (_, cost) in enumerate(rows, 1):
+        if cost:
+            is_word = not numerals(cost) and cost not in LOST_TOKENS and not cost[0].isdigit()
+            return rows[number:] if is_word else rows
+    return rows

@@ -1,0 +1,117 @@
+"""Which columns are attributes, which decide, and which labels the objects."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from logicreduct.errors import InputError, OptionError
+from logicreduct.readers import Sheet, TextColumn
+from logicreduct.readers.cells import tidy
+from logicreduct.readers.wording import listed, quoted
+from logicreduct.table.names import Names, resolve_names
+from logicreduct.table.values import tidy_all
+
+_ID_NAMES = {"id", "u", "object", "case", "row", "index", "#", "unnamed: 0"}
+
+
+@dataclass
+class Roles:
+    """Positions in the sheet."""
+
+    attributes: list[int]
+    decision: list[int]
+    id: int | None
+    id_is_open: bool
+    """Whether the first attribute may yet turn out to be the labels."""
+
+
+def assign_roles(sheet: Sheet, decision: Names, id: str | None, ignore: Names) -> Roles:
+    """Options come first, then what the file declares, then the last column as the decision."""
+    present, unnamed = _name_columns(sheet)
+    names = [sheet.names[i] for i in present]
+
+    def find(wanted: Names, option: str) -> list[int]:
+        return [present[i] for i in resolve_names(wanted, names, option)]
+
+    chosen = {
+        "--decision": find(decision, "--decision"),
+        "--id": [] if id == "none" else find(id, "--id"),
+        "--ignore": find(ignore, "--ignore"),
+    }
+    if len(chosen["--id"]) > 1:
+        raise OptionError(f"--id takes one column, not {id!r}; give the others to --ignore")
+    if decision == "":
+        raise OptionError("--decision is empty; name a column, or give --no-decision")
+    owners: dict[int, str] = {}
+    for option, positions in chosen.items():
+        for position in positions:
+            if owners.setdefault(position, option) != option:
+                raise OptionError(
+                    f"{quoted(sheet.names[position])} is given to both {owners[position]} "
+                    f"and {option}; choose one"
+                )
+    label = next(iter(chosen["--id"]), None)
+    if id is None and sheet.id not in owners:
+        label = sheet.id
+    aside = {*owners, *sheet.ignored, label}
+    free = [i for i in present if i not in aside]
+    deciding = chosen["--decision"]
+    if decision is None:
+        deciding = [i for i in sheet.decision if i not in aside] or _last(sheet, free, unnamed)
+    attributes = [i for i in free if i not in deciding]
+    if strays := [sheet.names[i] for i in attributes if i in unnamed and i != present[0]]:
+        sheet.notices.append(
+            f"columns without a name are called {listed(strays)}; --ignore drops them"
+        )
+    is_open = id is None and label is None and len(free) > 1 and attributes[:1] == present[:1]
+    return Roles(attributes, deciding, label, is_open)
+
+
+def settle_id(sheet: Sheet, roles: Roles, rows: NDArray[np.intp] | None) -> None:
+    """Take the first column for labels if it has such a name and differs in all of `rows`."""
+    if roles.id_is_open:
+        first = roles.attributes[0]
+        name = sheet.names[first].lower()
+        if name in _ID_NAMES or name == f"unnamed: {first}":
+            column = sheet.columns[first] if rows is None else sheet.columns[first].take(rows)
+            if len(column.texts) == len(column.indices) == len(set(tidy_all(column.texts))):
+                roles.id = roles.attributes.pop(0)
+
+
+def _name_columns(sheet: Sheet) -> tuple[list[int], set[int]]:
+    """Name the unnamed as pandas does. Return the columns that count, and the unnamed ones."""
+    seen: dict[str, int] = {}
+    unnamed = set()
+    for position, name in enumerate(sheet.names):
+        if not name or name == f"Unnamed: {position}":
+            if _is_empty(sheet.columns[position]):
+                continue
+            name = sheet.names[position] = f"Unnamed: {position}"
+            unnamed.add(position)
+        if seen.setdefault(name, position) != position:
+            raise InputError(
+                f"columns {seen[name] + 1} and {position + 1} are both named {quoted(name)}; "
+                "rename one, or if the first row is data, give --no-header"
+            )
+    if not seen:
+        raise InputError("all columns are empty; give a table with a header and rows")
+    return list(seen.values()), unnamed
+
+
+def _is_empty(column: TextColumn) -> bool:
+    return not any(text and tidy(text) for text in column.texts)
+
+
+def _last(sheet: Sheet, free: list[int], unnamed: set[int]) -> list[int]:
+    if not free:
+        raise OptionError(
+            "no column is left to be the decision; ignore fewer, or give --no-decision"
+        )
+    if free[-1] in unnamed:
+        raise InputError(
+            f"the last column (number {free[-1] + 1}) has cells but no name; name it, or choose a "
+            f"--decision, or --ignore {quoted(sheet.names[free[-1]])}. If the names are further "
+            "down, delete the rows above them"
+        )
+    return free[-1:]

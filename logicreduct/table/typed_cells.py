@@ -1,0 +1,67 @@
+"""A table's cells as they were typed, ready to be written and read again."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from logicreduct.budget import notice
+from logicreduct.readers import Sheet, TextColumn
+from logicreduct.readers.cells import tidy
+from logicreduct.readers.wording import listed
+from logicreduct.table.column import DONT_CARE, LOST, Column
+from logicreduct.table.reading import Reading
+
+
+def as_typed(
+    sheet: Sheet,
+    rows: NDArray[Any],
+    wanted: dict[str, Column | None],
+    source: Reading,
+    target: Reading,
+) -> dict[str, TextColumn]:
+    """The wanted columns in `rows`. One that the sheet lacks is written from its values.
+
+    `source` is how the sheet was read, and `target` how a CSV file is under the same options.
+    Marks that only the sheet's format knows, such as KEEL's `<null>`, become the target's.
+    """
+    tokens = {LOST: (*target.lost, "")[0], DONT_CARE: (*target.dont_care, "*")[0]}
+    positions = {name: position for position, name in enumerate(sheet.names)}
+    misread: dict[str, None] = {}
+
+    def respelt(text: str | None) -> str:
+        cell = text and tidy(text)
+        was, will_be = source.marks.get(cell), target.marks.get(cell)
+        if was is not None and (was != will_be or cell is None):
+            return tokens[was]
+        if was != will_be:
+            misread[cell or ""] = None
+        return (text or "").strip()
+
+    columns = {}
+    for name, column in wanted.items():
+        if name in positions or column is None:
+            texts, indices = sheet.columns[positions[name]].take(rows)
+            columns[name] = TextColumn([respelt(text) for text in texts], indices)
+        else:
+            texts = [tokens[DONT_CARE], tokens[LOST], *column.values]
+            columns[name] = TextColumn(texts, (column.codes + 2).astype(np.uint32))
+    if misread:
+        notice(
+            f"{listed(list(misread))} are values in this table, but missing marks in the file "
+            "written; read it with --lost and --dont-care set to other tokens"
+        )
+    if "" in target.lost and len(target.lost) > 1:
+        _mark_blank_rows(columns, next(token for token in target.lost if token))
+    return columns
+
+
+def _mark_blank_rows(columns: dict[str, TextColumn], token: str) -> None:
+    """A row of nothing but empty cells would be skipped when it is read."""
+    blank: Any = bool(columns)
+    for texts, indices in columns.values():
+        blank = blank & np.array([not text for text in texts], np.bool_)[indices]
+        if not blank.any():
+            return
+    for name, (texts, indices) in list(columns.items())[:1]:
+        columns[name] = TextColumn([*texts, token], np.where(blank, np.uint32(len(texts)), indices))

@@ -1,0 +1,172 @@
+"""Which cells are the same value, and the codes that follow."""
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from decimal import Decimal
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from logicreduct.errors import InputError
+from logicreduct.readers.cells import narrowed, tidy
+from logicreduct.readers.wording import listed, quoted
+from logicreduct.table.column import Codes, Values, code_type
+from logicreduct.table.numbers import allowed, plain_numbers, rank
+from logicreduct.table.reading import Reading
+
+Texts = Sequence[str | None]
+
+_WORD = re.compile(r"[^\W\d_]{3}|^no$", re.IGNORECASE)
+
+
+class Remark(NamedTuple):
+    """Something to tell about a column: a notice with {example} and {columns} to fill in."""
+
+    template: str
+    example: str
+
+
+class Coding(NamedTuple):
+    lookup: Codes
+    """The code of each distinct text."""
+    values: Values
+    remarks: tuple[Remark, ...] = ()
+
+
+def canonical(
+    cell: str, *, numeric: bool = True, decimal: str | None = None, case: str | None = None
+) -> Decimal | str:
+    """What a known cell is compared by: two cells are one value if these are equal.
+
+    `numeric` says whether the cell's column holds numbers, and the rest are the table options.
+
+    >>> canonical("1,50") == canonical("1.5"), canonical(" YES") == canonical("yes")
+    (True, True)
+    >>> canonical("Aa") == canonical("aa"), canonical("7", numeric=False)
+    (False, '7')
+    """
+    text = narrowed(tidy(cell))
+    if numeric and (plain := plain_numbers([text], decimal)):
+        return Decimal(plain[0])
+    is_word = case is None and _WORD.search(text) and text in _forms(text)
+    return _caseless(text) if case == "fold" or is_word else text
+
+
+def tidy_all(texts: Texts) -> list[str | None]:
+    cells = list(texts)
+    together = "".join(filter(None, cells))
+    if together.isascii() and together.isprintable() and " " not in together:
+        return cells
+    return [cell and tidy(cell) for cell in cells]
+
+
+def code_texts(texts: Texts, reading: Reading) -> Coding:
+    """Give each distinct text of a column its code."""
+    known, positions, marks = _known(texts, reading)
+    plain = plain_numbers(known, reading.decimal) if known else None
+    remarks: tuple[Remark, ...] = ()
+    if ranking := plain and rank(plain):
+        ranks, firsts = ranking.ranks, ranking.firsts
+        numbers = partial(_numbers, texts, reading, firsts)
+        values = Values(
+            len(firsts), partial(_shown, texts, reading, firsts), numbers, ranking.fractional
+        )
+    else:
+        keys, remarks = _text_keys(known, reading.case)
+        first = dict(zip(reversed(keys), range(len(keys) - 1, -1, -1), strict=True))
+        order = {key: code for code, key in enumerate(sorted(sorted(first), key=str.lower))}
+        ranks = np.fromiter(map(order.__getitem__, keys), np.intp, len(keys))
+        firsts = np.fromiter(map(first.__getitem__, order), np.intp, len(order))
+        values = Values(len(order), partial(_shown, texts, reading, firsts))
+        remarks += _look_alikes(known, reading.decimal) if plain is None else ()
+    values.with_gaps = bool(marks)
+    lookup = np.empty(len(texts), code_type(values.size + 2))
+    lookup[positions] = ranks
+    for position, code in marks:
+        lookup[position] = code
+    return Coding(lookup, values, remarks)
+
+
+def _known(
+    texts: Texts, reading: Reading
+) -> tuple[list[str], slice | list[int], list[tuple[int, int]]]:
+    """The tidy cells that are not missing, their positions, and the others' positions and codes."""
+    cells, marks = tidy_all(texts), reading.marks
+    if marks.keys().isdisjoint(cells):
+        return cells, slice(None), []  # type: ignore[return-value]
+    positions = [i for i, cell in enumerate(cells) if cell not in marks]
+    missing = [(i, marks[cell]) for i, cell in enumerate(cells) if cell in marks]
+    return [cells[i] or "" for i in positions], positions, missing
+
+
+def _shown(texts: Texts, reading: Reading, firsts: NDArray[np.intp]) -> list[str]:
+    known = _known(texts, reading)[0]
+    return [known[i] for i in firsts.tolist()]
+
+
+def _numbers(texts: Texts, reading: Reading, firsts: NDArray[np.intp]) -> list[Decimal]:
+    plain = plain_numbers(_known(texts, reading)[0], reading.decimal) or []
+    return [Decimal(plain[i]) for i in firsts.tolist()]
+
+
+def _caseless(text: str) -> str:
+    # Through the upper case, so that Turkish ı and I meet.
+    return text.upper().casefold()
+
+
+def _forms(word: str) -> set[str]:
+    return {word.lower(), word.upper(), word.title(), word.capitalize()}
+
+
+def _text_keys(cells: list[str], case: str | None) -> tuple[list[str], tuple[Remark, ...]]:
+    cells = list(map(narrowed, cells))
+    if case == "keep":
+        return cells, ()
+    keys = list(map(_caseless, cells))
+    if case == "fold":
+        return keys, ()
+    if len(set(keys)) == len(set(cells)):
+        return cells, ()
+    spellings: dict[str, dict[str, None]] = defaultdict(dict)
+    for key, cell in zip(keys, cells, strict=True):
+        spellings[key][cell] = None
+    clashes = [list(group) for group in spellings.values() if len(group) > 1]
+    for group in clashes:
+        if not any(_WORD.search(word) and _forms(word).issuperset(group) for word in group):
+            raise InputError(
+                f"{listed(group)} differ only in letter case; give --case keep if they are "
+                "different values, or --case fold if they are one"
+            )
+    template = "{example} were read as one value in {columns}; --case keep tells them apart"
+    return keys, (Remark(template, listed(clashes[0])),)
+
+
+def _look_alikes(cells: list[str], decimal: str | None) -> tuple[Remark, ...]:
+    """Point out values that stay apart, though a slip of the hand may be all that parts them."""
+    cells = cells[:10_000]
+    bare: dict[str, str] = {}
+    for cell in cells:
+        twin = bare.setdefault(" ".join(cell.removesuffix(".").split()) or cell, cell)
+        if twin != cell:
+            template = "{example} are different values in {columns}; if they are one, retype them"
+            return (Remark(template, f"{quoted(twin)} and {quoted(cell)}"),)
+    words: list[str] = []
+    numbers: dict[Decimal, set[str]] = defaultdict(set)
+    for cell in cells:
+        if found := cell[-1:].isdigit() and allowed(cell, decimal):
+            numbers[Decimal(found[0].plain)].add(cell)
+        else:
+            words.append(cell)
+            if len(words) > 20:
+                return ()
+    respelt = any(len(spellings) > 1 for spellings in numbers.values())
+    if words and (respelt or (len(numbers) > 10 and len(words) <= 2)):
+        template = (
+            "the numbers in {columns} are compared as text, because of cells like {example}; "
+            "correct those, or name them with --lost"
+        )
+        return (Remark(template, quoted(words[0])),)
+    return ()

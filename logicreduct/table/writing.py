@@ -1,0 +1,74 @@
+"""Columns of text as a CSV, TSV or Parquet file."""
+
+import gzip
+import os
+import re
+from collections.abc import Iterator
+from typing import BinaryIO
+
+import numpy as np
+
+from logicreduct.errors import OptionError
+from logicreduct.files import FilePath, replacing
+from logicreduct.readers import TextColumn
+from logicreduct.readers.source import suffix_of
+
+_BATCH_CELLS = 1 << 20
+_NOT_WRITTEN = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods", ".arff", ".isf", ".cnf", ".json")
+# Other delimiters are quoted too, so that a reader who has to guess cannot be misled.
+_NEEDS_QUOTES = re.compile(r'[,;|\t"\r\n]')
+
+
+def write_columns(target: FilePath | BinaryIO, columns: dict[str, TextColumn]) -> None:
+    """The format follows the suffix of a path; an open file gets CSV."""
+    path = os.fspath(target) if isinstance(target, str | os.PathLike) else ""
+    suffix = suffix_of(path)
+    if suffix in _NOT_WRITTEN:
+        raise OptionError(f"cannot write a table as {suffix}; name a .csv, .tsv or .parquet file")
+    with replacing(target) as stream:
+        if path.lower().endswith(".gz"):
+            with gzip.GzipFile("", "wb", 6, stream, mtime=0) as packed:
+                _write(packed, suffix, columns)
+        else:
+            _write(stream, suffix, columns)
+
+
+def _write(stream: BinaryIO | gzip.GzipFile, suffix: str, columns: dict[str, TextColumn]) -> None:
+    if suffix == ".parquet":
+        stream.write(_parquet(columns))
+        return
+    for text in _delimited(columns, "\t" if suffix in (".tsv", ".tab") else ","):
+        stream.write(text.encode(errors="backslashreplace"))
+
+
+def _delimited(columns: dict[str, TextColumn], delimiter: str) -> Iterator[str]:
+    # A leading space keeps a spreadsheet from running a name as a formula; reading drops it.
+    names = [f" {name}" if name.startswith(("=", "+", "-", "@")) else name for name in columns]
+    yield delimiter.join(map(_field, names)) + "\n"
+    fields = [
+        (np.array([text and _field(text) for text in column.texts], object), column.indices)
+        for column in columns.values()
+    ]
+    step = max(100, _BATCH_CELLS // max(1, len(fields)))
+    for start in range(0, len(fields[0][1]) if fields else 0, step):
+        cells = [texts[indices[start : start + step]].tolist() for texts, indices in fields]
+        yield "\n".join(map(delimiter.join, zip(*cells, strict=True))) + "\n"
+
+
+def _field(text: str) -> str:
+    return '"' + text.replace('"', '""') + '"' if _NEEDS_QUOTES.search(text) else text
+
+
+def _parquet(columns: dict[str, TextColumn]) -> bytes:
+    import pyarrow as pa
+    import pyarrow.parquet
+
+    from logicreduct.readers.arrow import index_array, string_array
+
+    arrays = [
+        pa.DictionaryArray.from_arrays(index_array(column.indices), string_array(column.texts))
+        for column in columns.values()
+    ]
+    sink = pa.BufferOutputStream()
+    pa.parquet.write_table(pa.Table.from_arrays(arrays, list(columns)), sink, store_schema=False)
+    return bytes(sink.getvalue())
