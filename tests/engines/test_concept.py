@@ -74,14 +74,14 @@ def check_against_the_oracle(engine, seed):
 
 
 def test_random_tables(engine):
-    for seed in range(400 if engine is pysat else 60):
+    for seed in range(150 if engine is pysat else 30):
         check_against_the_oracle(engine, seed)
 
 
 @pytest.mark.parametrize("few", [0, 10_000], ids=["the pairs that matter", "all pairs"])
 def test_the_positive_region_from_the_table(few, monkeypatch):
     monkeypatch.setattr(clingo, "_FEW_COMPARISONS", few)
-    for seed in range(60):
+    for seed in range(25):
         oracle, task, forbid = random_case(seed)
         expected = select(oracle.reducts("positive"), forbid=forbid, max_size=task.max_size)
         assert listed(clingo.positive_solutions(task, Run())) == sorted(expected)

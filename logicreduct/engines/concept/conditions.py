@@ -18,7 +18,15 @@ from operator import or_
 import numpy as np
 
 from logicreduct.budget import Budget
-from logicreduct.engines.concept.relation import Pair, Relation, each, last, nearest, unabsorbed
+from logicreduct.engines.concept.relation import (
+    Absorbed,
+    Pair,
+    Relation,
+    each,
+    last,
+    nearest,
+    unabsorbed,
+)
 from logicreduct.engines.concept.task import ConceptTask
 from logicreduct.errors import LimitError
 from logicreduct.table import DONT_CARE
@@ -91,6 +99,7 @@ class _Study:
         self._most_pairs = MAX_COMPARISONS // max(1, task.attributes)
         self._soft_pairs = 0
         self._found = Conditions()
+        self._hard = Absorbed(task.attributes)
         self._certain = self._region = self._excusing = 0
 
     def run(self) -> Conditions:
@@ -105,7 +114,7 @@ class _Study:
             doubtful = sum(1 << x for x in self._found.to_be_certain)
             for y in each(doubtful | self._region & ~self._certain):
                 self._state_covers(y, doubtful)
-        return self._found
+        return replace(self._found, hard=self._hard.pairs)
 
     def _classify(self, x: int) -> None:
         """Place x under all attributes."""
@@ -126,7 +135,7 @@ class _Study:
         self._budget.check()
         if not self._singleton and self._coverers(x):
             return False
-        self._add_hard(self._to_separate(x, self._rivals(x) | self._outsiders(x)))
+        self._hard.extend(self._to_separate(x, self._rivals(x) | self._outsiders(x)))
         return True
 
     def _state_certainty(self, x: int) -> None:
@@ -137,7 +146,7 @@ class _Study:
             self._found.to_be_certain[x], self._found.if_certain[x] = rivals, outsiders
             self._count(len(rivals) + len(outsiders))
         else:
-            self._add_hard(outsiders)
+            self._hard.extend(outsiders)
 
     def _state_covers(self, y: int, doubtful: int) -> None:
         self._budget.check()
@@ -161,32 +170,22 @@ class _Study:
 
     def _coverers(self, y: int) -> int:
         """The other objects that could cover y when it is not certain itself."""
-        # If y has no `*` and is in K_B(x), then K_B(y) lies in K_B(x), but for those x excuses.
-        others = self._certain if self._stars[y] else self._excusing
+        # If y is in K_B(x) and x knows no more than y, all of K_B(y) is in K_B(x) or excused by x.
+        others = self._certain & self._relation.better_informed(y) | self._excusing
         others &= self._relation.classmates(y) & ~(1 << y)
-        return others and unabsorbed(others, self._relation.view_to(y), self._found.hard)
+        return others and unabsorbed(others, self._relation.view_to(y), self._hard.pairs)
 
     def _to_separate(self, x: int, others: int) -> list[Pair]:
         view, pairs = self._relation.view_from(x), []
-        for y in nearest(unabsorbed(others, view, self._found.hard), view):
+        for y in nearest(unabsorbed(others, view, self._hard.pairs), view):
             self._budget.check()
             pairs.append(self._relation.pair(x, y))
             self._count(0, pending=len(pairs))
         return pairs
 
-    def _add_hard(self, pairs: list[Pair]) -> None:
-        hard = self._found.hard
-        for new in pairs:
-            self._budget.check()
-            within = frozenset(new.clause).issubset
-            size = len(new.clause)
-            hard = [old for old in hard if len(old.clause) <= size or not within(old.clause)]
-        if pairs:
-            self._found.hard = sorted(hard + pairs, key=lambda pair: len(pair.clause))
-
     def _count(self, added: int, pending: int = 0) -> None:
         self._soft_pairs += added
-        if self._soft_pairs + pending + len(self._found.hard) > self._most_pairs:
+        if self._soft_pairs + pending + len(self._hard.pairs) > self._most_pairs:
             raise _too_large(
                 f"at most {self._most_pairs:,} pairs of objects that matter "
                 f"({MAX_COMPARISONS:,} divided by the number of attributes)"

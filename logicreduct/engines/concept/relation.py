@@ -1,13 +1,15 @@
 """One object against all others at once. Sets of objects are integers, with object x at bit x."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from functools import lru_cache
+from functools import lru_cache, reduce
+from operator import or_
 from typing import NamedTuple
 
 import numpy as np
 
 from logicreduct.engines.concept.task import ConceptTask
 from logicreduct.roughsets.separation import Flags, separates
+from logicreduct.table import DONT_CARE, LOST
 
 _CACHED_BITS = 1 << 29
 
@@ -55,6 +57,11 @@ class Relation:
         """The objects that each attribute separates from y."""
         return [self._to(a, code) for a, code in enumerate(self._codes[:, y].tolist())]
 
+    def better_informed(self, y: int) -> int:
+        """The objects that have a value where y has `*`."""
+        stars = np.flatnonzero(self._codes[:, y] == DONT_CARE).tolist()
+        return reduce(or_, (self._to(a, LOST) for a in stars), 0)
+
     def classmates(self, x: int) -> int:
         return self._class(int(self._classes[x]))
 
@@ -93,3 +100,28 @@ def nearest(objects: int, view: Sequence[int]) -> Iterator[int]:
                 absorbed &= separated
         yield last(near)
         objects ^= absorbed
+
+
+class Absorbed:
+    """A growing list of pairs, shortest clause first, in which no clause holds another."""
+
+    def __init__(self, attributes: int) -> None:
+        self.pairs: list[Pair] = []
+        self._ever: list[Pair] = []
+        self._alive = 0
+        self._holding = [0] * attributes
+        """A view of `_ever`: the places whose clause holds each attribute."""
+
+    def extend(self, pairs: list[Pair]) -> None:
+        """Add pairs that no earlier one absorbs."""
+        if not pairs:
+            return
+        self._alive = unabsorbed(self._alive, self._holding, pairs)
+        for pair in pairs:
+            place = 1 << len(self._ever)
+            self._ever.append(pair)
+            self._alive |= place
+            for attribute in pair.clause:
+                self._holding[attribute] |= place
+        alive = (self._ever[place] for place in each(self._alive))
+        self.pairs = sorted(alive, key=lambda pair: len(pair.clause))
