@@ -50,8 +50,6 @@ def indices_of(encoded: pa.DictionaryArray) -> Indices:
 
 
 def string_array(texts: Sequence[str | None]) -> pa.Array:
-    if isinstance(texts, PackedTexts):
-        return texts.array.cast(pa.large_string())
     encoded = [(text or "").encode(errors="backslashreplace") for text in texts]
     offsets = np.cumsum([0, *map(len, encoded)], dtype=np.int64)
     buffers = [None, pa.py_buffer(offsets), pa.py_buffer(b"".join(encoded))]

@@ -1,6 +1,8 @@
 """A sheet's text as coded columns and decision classes."""
 
 from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,6 +12,7 @@ from logicreduct.readers import Sheet, TextColumn, limits
 from logicreduct.readers.cells import tidy
 from logicreduct.readers.wording import counted, listed, quoted
 from logicreduct.table.column import Codes, Column
+from logicreduct.table.numbers import check_points
 from logicreduct.table.reading import Reading
 from logicreduct.table.values import Coding, Remark, code_texts, tidy_all
 
@@ -48,6 +51,7 @@ def code_columns(
     shared: dict[tuple[str | None, ...], Coding] = {}
     remarks: dict[str, list[tuple[str, Remark]]] = defaultdict(list)
     columns = []
+    decimal_commas = False
     for position in positions:
         name, text = sheet.names[position], sheet.columns[position]
         text = text if rows is None else text.take(rows)
@@ -55,17 +59,28 @@ def code_columns(
         coding = shared.get(key) if key else None
         if coding is None:
             _check_cells(sheet, position, reading)
-            try:
+            with _in_column(name):
                 coding = shared[key] = code_texts(text.texts, reading)
-            except InputError as error:
-                raise InputError(f"in column {quoted(name)}, {error}") from None
+            decimal_commas |= coding.decimal_commas
         for remark in coding.remarks:
             remarks[remark.template].append((name, remark))
-        columns.append(Column(name, _looked_up(coding.lookup, text), coding.values))
+        columns.append(Column(name, _looked_up(coding.lookup, text), distinct=coding.values))
+    if decimal_commas and reading.decimal is None:
+        for column in (column for column in columns if column.distinct.numeric):
+            with _in_column(column.name):
+                check_points(column.values)
     for template, found in remarks.items():
         where = f"column{'s' * (len(found) > 1)} {listed([name for name, _ in found])}"
         sheet.notices.append(template.format(example=found[0][1].example, columns=where))
     return columns
+
+
+@contextmanager
+def _in_column(name: str) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"in column {quoted(name)}, {error}") from None
 
 
 def _looked_up(lookup: Codes, text: TextColumn) -> Codes:

@@ -1,6 +1,7 @@
 """One attribute: a code for each object, and the value that each code stands for."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from decimal import Decimal
 from functools import cached_property, partial
 from typing import Any
@@ -20,31 +21,31 @@ def code_type(size: int) -> type[np.signedinteger[Any]]:
     return np.int8 if size < 1 << 7 else np.int16 if size < 1 << 15 else np.int32
 
 
+@dataclass(eq=False)
 class Values:
     """The distinct values of a column. There may be millions, so they are listed on demand."""
 
-    def __init__(
-        self,
-        size: int,
-        texts: Callable[[], Sequence[str]],
-        numbers: Callable[[], Sequence[Decimal]] | None = None,
-        fractional: bool = False,
-    ) -> None:
-        self.size, self.fractional = size, fractional
-        self.numeric = numbers is not None
-        self.with_gaps = True
-        """False if no cell of the column is missing, which saves counting them."""
-        self._texts, self._numbers = texts, numbers
+    size: int
+    list_texts: Callable[[], Sequence[str]]
+    list_numbers: Callable[[], Sequence[Decimal]] | None = None
+    fractional: bool = False
+    with_gaps: bool = True
+    """False if no cell of the column is missing, which saves counting them."""
+
+    @property
+    def numeric(self) -> bool:
+        return self.list_numbers is not None
 
     @cached_property
     def texts(self) -> tuple[str, ...]:
-        return tuple(self._texts())
+        return tuple(self.list_texts())
 
     @cached_property
     def numbers(self) -> tuple[Decimal, ...] | None:
-        return tuple(self._numbers()) if self._numbers else None
+        return tuple(self.list_numbers()) if self.list_numbers else None
 
 
+@dataclass(eq=False, slots=True)
 class Column:
     """An attribute as it was marked, before any `--missing` rule.
 
@@ -55,25 +56,28 @@ class Column:
     [1, -1, 0]
     """
 
-    __slots__ = ("codes", "distinct", "name")
+    name: str
+    codes: Codes
+    distinct: Values
 
     def __init__(
         self,
         name: str,
         codes: Codes | Sequence[int],
-        values: Sequence[str] | Values,
+        values: Sequence[str] = (),
         numbers: Sequence[Decimal] | None = None,
+        *,
+        distinct: Values | None = None,
     ) -> None:
-        if not isinstance(values, Values):
-            values = Values(
-                len(values),
-                partial(tuple, values),
-                None if numbers is None else partial(tuple, numbers),
-                any(number != number.to_integral_value() for number in numbers or ()),
-            )
-        self.name, self.distinct = name, values
+        self.name = name
+        self.distinct = distinct or Values(
+            len(values),
+            partial(tuple, values),
+            None if numbers is None else partial(tuple, numbers),
+            any(number != number.to_integral_value() for number in numbers or ()),
+        )
         # Two codes are spare, for `--missing value`.
-        self.codes: Codes = np.asarray(codes, code_type(values.size + 2))
+        self.codes = np.asarray(codes, code_type(self.distinct.size + 2))
 
     @property
     def values(self) -> tuple[str, ...]:

@@ -7,8 +7,8 @@ from logicreduct.files import FilePath
 from logicreduct.readers import FileOptions, limits, read_sheet
 from logicreduct.readers.cells import LOST_TOKENS, numerals, tidy
 from logicreduct.readers.source import source_name
-from logicreduct.readers.wording import counted, quoted
-from logicreduct.table.numbers import plain_numbers
+from logicreduct.readers.wording import quoted
+from logicreduct.table.numbers import allowed, plain_numbers
 from logicreduct.table.reading import check_options
 
 
@@ -26,15 +26,15 @@ def read_costs(
                 f"--costs needs two columns, attribute and cost, but this has {len(cells):,}"
             )
         rows = _below_header(list(zip(*cells, strict=True)))
-        for name, cost in rows:
-            if not name or plain_numbers([cost], decimal or ",") is None:
+        for name, text in rows:
+            if not name or not allowed(text, decimal):
                 raise InputError(
-                    f"the cost of {quoted(name)} is {quoted(cost)}; give a name and a number "
+                    f"the cost of {quoted(name)} is {quoted(text)}; give a name and a number "
                     "in each row"
                 )
         plain = plain_numbers([cost for _, cost in rows], decimal)
         if not plain:
-            raise InputError(f"it has {counted(len(rows), 'cost')}; give a row for each attribute")
+            raise InputError("it has no costs; give a row for each attribute")
         costs: dict[str, Decimal] = {}
         for (name, text), cost in zip(rows, map(Decimal, plain), strict=True):
             if name in costs:

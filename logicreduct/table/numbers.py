@@ -1,6 +1,7 @@
 """Whether a column holds numbers, and their order by exact decimal value."""
 
 import re
+from collections.abc import Sequence
 from decimal import Decimal
 from typing import NamedTuple
 
@@ -53,6 +54,17 @@ def allowed(cell: str, decimal: str | None) -> list[Numeral]:
     return found
 
 
+def shows_decimal_comma(numbers: str) -> bool:
+    return "," in numbers and bool(_COMMA_FOR_DECIMALS.search(numbers))
+
+
+def check_points(cells: Sequence[str]) -> None:
+    """Where other columns have decimal commas, `1.250` may well be a thousand and a quarter."""
+    pointed = [cell for cell in cells if "." in cell or "," in cell]
+    if pointed and all(len(numerals(cell)) == 2 and "." in cell for cell in pointed):
+        _settle(pointed[0], numerals(pointed[0]), {(",", False)})
+
+
 def _simple(cells: list[str], decimal: str | None) -> list[str] | None:
     """The usual case in a few passes of C: no thousands, and one kind of decimal mark."""
     text = "\n".join(cells)
@@ -61,7 +73,7 @@ def _simple(cells: list[str], decimal: str | None) -> list[str] | None:
     if ("e" in text or "E" in text) and _HUGE_EXPONENT.search(text):
         return None
     if "," in text:
-        if "." in text or decimal == "." or not (decimal or _COMMA_FOR_DECIMALS.search(text)):
+        if "." in text or decimal == "." or not (decimal or shows_decimal_comma(text)):
             return None
         cells = text.replace(",", ".").split("\n")
     elif decimal == "," and "." in text:

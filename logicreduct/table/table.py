@@ -2,6 +2,7 @@
 
 import copy
 from collections.abc import Iterable
+from dataclasses import replace
 from functools import cached_property
 from typing import Any, BinaryIO
 
@@ -189,7 +190,7 @@ class Table:
         """The table of some objects, given by indices from 0. Codes keep their meaning."""
         chosen = np.arange(self.objects)[objects if isinstance(objects, slice) else _array(objects)]
         return self._with(
-            columns=tuple(Column(c.name, c.codes[chosen], c.distinct) for c in self.columns),
+            columns=tuple(replace(column, codes=column.codes[chosen]) for column in self.columns),
             classes=self.classes[chosen],
             row_numbers=self.row_numbers[chosen],
         )

@@ -19,43 +19,46 @@ def find_traps(
     objects = len(classes)
     if objects < _FEWEST_OBJECTS:
         return []
-    labels, measurements, identifying = [], [], []
+    labels: list[str] = []
+    measured: list[str] = []
+    both: list[Column] = []
     for column in columns:
-        unique = _identifies(column)
-        if _is_measured(column, objects) and not (unique and _counts_rows(column)):
-            (identifying if unique else measurements).append(column.name)
-        elif unique:
+        if not _identifies(column):
+            measured += [column.name] * _is_measured(column, objects)
+        elif column.distinct.numeric and not _counts_rows(column):
+            both.append(column)
+        else:
             labels.append(column.name)
     traps = []
     if labels:
         traps.append(
-            f"{_subject(labels, 'differs', 'each differ')} in every row, and so alone tells all "
-            "objects apart; if it is a label, give it to --id or --ignore"
+            f"every row differs in {_columns(labels)}, which alone tells all objects apart; "
+            "give a label to --id or --ignore"
         )
-    if identifying or measurements:
-        whole = all(not c.distinct.fractional for c in columns if c.name in identifying[:1])
-        traps.append(
-            f"{_subject(identifying + measurements, 'holds', 'hold')} raw measurements, where the "
-            "least difference tells objects apart and makes reducts too small to generalise; "
-            "give --discretize auto"
-            + (
-                f", or --id if {listed(identifying[:1])} is a label"
-                if identifying and whole
-                else ""
-            )
-        )
+    if both or measured:
+        traps.append(_on_measurements(both, measured))
     kinds = int(np.count_nonzero(np.bincount(classes)))
     if decision and (kinds >= 0.8 * objects or kinds > max(_FEW_VALUES, objects / 2)):
         traps.append(
-            f"the decision {listed(decision)} has {kinds:,} values in {objects:,} rows, so nearly "
-            "every object is a class of its own; choose another --decision, or group its values"
+            f"the decision {listed(decision)} has {kinds:,} values in {objects:,} rows, so its "
+            "classes say little; choose another --decision, or group its values"
         )
     return traps
 
 
-def _subject(names: list[str], one: str, several: str) -> str:
+def _columns(names: list[str]) -> str:
+    return f"{'column' if len(names) == 1 else 'each of the columns'} {listed(names)}"
+
+
+def _on_measurements(identifying: list[Column], others: list[str]) -> str:
+    names = [column.name for column in identifying]
+    whole = [column.name for column in identifying if not column.distinct.fractional]
     return (
-        f"column {listed(names)} {one}" if len(names) == 1 else f"columns {listed(names)} {several}"
+        f"{_columns(names + others)} holds raw measurements, where the least difference tells "
+        "objects apart"
+        + (f" (every row differs in {listed(names, 2)})" if names else "")
+        + "; cut them into intervals with --discretize"
+        + (f", or if {listed(whole[:1])} is a label, give it to --id" if whole else "")
     )
 
 
@@ -68,10 +71,8 @@ def _identifies(column: Column) -> bool:
 
 def _is_measured(column: Column, objects: int) -> bool:
     values = column.distinct
-    if values.fractional:
-        return values.size > _FEW_VALUES or values.size >= objects
-    many = values.size > max(_FEW_VALUES, min(_FEW_INTEGERS, objects / 2))
-    return values.numeric and (many or values.size >= objects)
+    few = _FEW_VALUES if values.fractional else max(_FEW_VALUES, min(_FEW_INTEGERS, objects / 2))
+    return values.numeric and values.size > few
 
 
 def _counts_rows(column: Column) -> bool:

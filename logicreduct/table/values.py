@@ -14,7 +14,7 @@ from logicreduct.errors import InputError
 from logicreduct.readers.cells import narrowed, tidy
 from logicreduct.readers.wording import listed, quoted
 from logicreduct.table.column import Codes, Values, code_type
-from logicreduct.table.numbers import allowed, plain_numbers, rank
+from logicreduct.table.numbers import allowed, plain_numbers, rank, shows_decimal_comma
 from logicreduct.table.reading import Reading
 
 Texts = Sequence[str | None]
@@ -33,7 +33,8 @@ class Coding(NamedTuple):
     lookup: Codes
     """The code of each distinct text."""
     values: Values
-    remarks: tuple[Remark, ...] = ()
+    remarks: tuple[Remark, ...]
+    decimal_commas: bool
 
 
 def canonical(
@@ -68,26 +69,33 @@ def code_texts(texts: Texts, reading: Reading) -> Coding:
     known, positions, marks = _known(texts, reading)
     plain = plain_numbers(known, reading.decimal) if known else None
     remarks: tuple[Remark, ...] = ()
-    if ranking := plain and rank(plain):
-        ranks, firsts = ranking.ranks, ranking.firsts
-        numbers = partial(_numbers, texts, reading, firsts)
-        values = Values(
-            len(firsts), partial(_shown, texts, reading, firsts), numbers, ranking.fractional
-        )
+    ranking = rank(plain) if plain else None
+    if ranking:
+        ranks, firsts, fractional = ranking
     else:
         keys, remarks = _text_keys(known, reading.case)
-        first = dict(zip(reversed(keys), range(len(keys) - 1, -1, -1), strict=True))
-        order = {key: code for code, key in enumerate(sorted(sorted(first), key=str.lower))}
-        ranks = np.fromiter(map(order.__getitem__, keys), np.intp, len(keys))
-        firsts = np.fromiter(map(first.__getitem__, order), np.intp, len(order))
-        values = Values(len(order), partial(_shown, texts, reading, firsts))
+        ranks, firsts, fractional = *_rank_texts(keys), False
         remarks += _look_alikes(known, reading.decimal) if plain is None else ()
-    values.with_gaps = bool(marks)
+    values = Values(
+        len(firsts),
+        partial(_shown, texts, reading, firsts),
+        partial(_numbers, texts, reading, firsts) if ranking else None,
+        fractional,
+        with_gaps=bool(marks),
+    )
     lookup = np.empty(len(texts), code_type(values.size + 2))
     lookup[positions] = ranks
     for position, code in marks:
         lookup[position] = code
-    return Coding(lookup, values, remarks)
+    return Coding(lookup, values, remarks, fractional and shows_decimal_comma("\n".join(known)))
+
+
+def _rank_texts(keys: list[str]) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+    """Each cell's place in the alphabet of values, and each value's first cell."""
+    first = dict(zip(reversed(keys), reversed(range(len(keys))), strict=True))
+    order = {key: code for code, key in enumerate(sorted(sorted(first), key=str.lower))}
+    ranks = np.fromiter(map(order.__getitem__, keys), np.intp, len(keys))
+    return ranks, np.fromiter(map(first.__getitem__, order), np.intp, len(order))
 
 
 def _known(
