@@ -7,7 +7,6 @@ and has none to spare.
 
 import heapq
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -46,7 +45,7 @@ def _sides(table: Table, numeric: Sequence[Column], cuts: Sequence[Cut]) -> Tabl
     """A table with one attribute per cut, which tells the side that an object is on."""
     return table.with_columns(
         [
-            replace(grouped(numeric[column], [code], ["below", "above"]), name=f"{column} {code}")
+            grouped(numeric[column], [code], ["below", "above"])
             for column, code in cuts
         ]
     )

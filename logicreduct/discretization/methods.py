@@ -42,7 +42,7 @@ def find_cuts(table: Table, method: str, budget: Budget) -> Cuts:
         raise OptionError("--discretize mdl needs a decision; use quantile or boolean without one")
     budget.report("discretizing")
     fewest = _FEW_VALUES + 1 if method == "auto" else 1
-    numeric = [c for c in table.columns if c.numbers and len(_present(c)) >= fewest]
+    numeric = [c for c in table.columns if c.distinct.numeric and len(_present(c)) >= fewest]
     if method == "boolean":
         found = boolean_cuts(table, numeric, budget)
     else:
