@@ -1,7 +1,7 @@
 % Choose a set of attributes within the limits. Every program starts with this file.
 %
 %   attribute(A)   A may be chosen
-%   name(A,N)      optional: A is shown as reduct(N)
+%   name(A,N)      optional: A is shown as reduct(N), and not as its bare number
 %   required(A)    optional: A must be chosen
 %   max_size(K)    optional: at most K are chosen
 %   cost(A,W)      optional: A costs the integer W
@@ -16,6 +16,7 @@
 :- max_size(K), #count { A : chosen(A) } > K.
 :- max_cost(K), #sum { W,A : chosen(A), cost(A,W) } > K.
 
-#show.
-#show reduct(N) : chosen(A), name(A,N).
+reduct(N) :- chosen(A), name(A,N).
+
+#show reduct/1.
 #show A : chosen(A), not name(A,_).

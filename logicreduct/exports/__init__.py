@@ -1,0 +1,1 @@
+"""The discernibility function, written for other solvers."""

@@ -1,0 +1,52 @@
+"""Write a function in one of the formats that other solvers read."""
+
+from collections.abc import Callable, Iterator, Sequence
+from decimal import Decimal
+from typing import BinaryIO
+
+from logicreduct import bits
+from logicreduct.bits import Masks
+from logicreduct.budget import Budget
+from logicreduct.errors import OptionError, check_choice
+from logicreduct.exports import asp, dimacs, lp
+from logicreduct.exports.problem import Problem
+
+FORMATS: dict[str, Callable[[Problem], Iterator[str]]] = {
+    "dimacs": dimacs.cnf,
+    "wcnf": dimacs.wcnf,
+    "asp": asp.program,
+    "lp": lp.programme,
+}
+"""Each gives the lines of a file. What it cannot state, it refuses before the first."""
+
+
+def check_format(to: str, *, priced: bool) -> None:
+    check_choice("--to", to, FORMATS)
+    if priced and to not in ("wcnf", "lp"):
+        raise OptionError(
+            f"--to {to} describes every reduct, so it takes no --costs; use --to wcnf or lp"
+        )
+
+
+def write(
+    to: str,
+    names: Sequence[str],
+    clauses: Masks,
+    stream: BinaryIO,
+    *,
+    required: Sequence[int] = (),
+    max_size: int | None = None,
+    costs: Sequence[Decimal] | None = None,
+    budget: Budget | None = None,
+) -> None:
+    """Write absorbed clauses over all of `names` as UTF-8. `required` are indices into `names`."""
+    check_format(to, priced=costs is not None)
+    problem = Problem(
+        names,
+        bits.in_order(clauses),
+        required=sorted({attribute + 1 for attribute in required}),
+        max_size=None if max_size is None or max_size >= len(names) else max_size,
+        costs=[Decimal(1)] * len(names) if costs is None else costs,
+        budget=budget or Budget(),
+    )
+    stream.writelines(f"{line}\n".encode() for line in FORMATS[to](problem))

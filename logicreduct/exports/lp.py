@@ -1,0 +1,44 @@
+"""The 0-1 programme of Zhan and Yu, in the CPLEX LP format."""
+
+from collections.abc import Iterable, Iterator
+
+from logicreduct.exports.problem import Problem, quoted
+
+_TERMS_PER_LINE = 10
+"""Some readers limit the length of a line."""
+
+
+def programme(problem: Problem) -> Iterator[str]:
+    yield "\\ The optimum is the cost of a cheapest reduct. Each clause of the function is a row."
+    if not all(problem.costs):
+        yield "\\ An optimal solution may hold attributes of cost 0 that it does not need."
+    yield from (f"\\ x{v} {quoted(name)}" for v, name in enumerate(problem.names, 1))
+    binaries = [f"x{variable}" for variable in problem.variables]
+    yield "Minimize"
+    yield f" cost: {_sum(f'{c.copy_abs():f} {x}' for c, x in zip(problem.costs, binaries, strict=True))}"
+    yield "Subject To"
+    for number, clause in enumerate(problem.clauses(), 1):
+        yield f" clause{number}: {_sum(f'x{variable}' for variable in clause)} >= 1"
+    if problem.max_size is not None:
+        yield f" size: {_sum(binaries)} <= {problem.max_size}"
+    for variable in problem.required:
+        yield f"\\ x{variable} is required, and must be alone in one of its clauses."
+        yield f" required{variable}: x{variable} >= 1"
+        helpers = []
+        for number, rivals in enumerate(problem.rivals(variable), 1):
+            helpers.append(alone := f"alone{variable}_{number}")
+            yield from (f" {alone}_{rival}: {alone} + x{rival} <= 1" for rival in rivals)
+        yield f" needed{variable}: {_sum(helpers)} >= 1"
+        binaries += helpers
+    yield "Binary"
+    yield f" {_wrapped(binaries, ' ')}"
+    yield "End"
+
+
+def _sum(terms: Iterable[str]) -> str:
+    return _wrapped(list(terms), " + ") or "0 x1"
+
+
+def _wrapped(terms: list[str], joint: str) -> str:
+    starts = range(0, len(terms), _TERMS_PER_LINE)
+    return f"\n  {joint}".join(joint.join(terms[i : i + _TERMS_PER_LINE]) for i in starts)
