@@ -28,13 +28,20 @@ def unpack(masks: Masks, width: int) -> NDArray[np.bool_]:
     return np.unpackbits(octets, axis=-1, count=width, bitorder="little").view(np.bool_)
 
 
+def from_members(
+    owners: NDArray[np.int64], elements: NDArray[np.int64], sets: int, width: int
+) -> Masks:
+    """Put each element into the set that is numbered beside it."""
+    masks = np.zeros((sets, words_for(width)), np.uint64)
+    places = owners * masks.shape[1] + (elements >> 6)
+    np.bitwise_or.at(masks.reshape(-1), places, (1 << (elements & 63)).view(np.uint64))
+    return masks
+
+
 def from_sets(sets: Iterable[Iterable[int]], width: int) -> Masks:
     rows = [list(members) for members in sets]
-    elements = np.fromiter(chain.from_iterable(rows), np.uint64)
-    owners = np.repeat(np.arange(len(rows)), [len(row) for row in rows]) if rows else []
-    masks = np.zeros((len(rows), words_for(width)), np.uint64)
-    np.bitwise_or.at(masks, (owners, elements >> 6), np.uint64(1) << (elements & 63))
-    return masks
+    owners = np.repeat(np.arange(len(rows)), np.fromiter(map(len, rows), np.int64))
+    return from_members(owners, np.fromiter(chain.from_iterable(rows), np.int64), len(rows), width)
 
 
 def from_set(members: Iterable[int], width: int) -> Masks:
@@ -71,3 +78,21 @@ def distinct(masks: Masks) -> Masks:
         return np.append(ordered[:1], ordered[1:][ordered[1:] != ordered[:-1]])[:, None]
     rows = np.ascontiguousarray(masks).view(f"V{8 * masks.shape[1]}")[:, 0]
     return np.unique(rows).view(np.uint64).reshape(-1, masks.shape[1])
+
+
+_REVERSED_OCTETS = np.packbits(np.unpackbits(np.arange(256, dtype=np.uint8)), bitorder="little")
+
+
+def in_order(masks: Masks) -> Masks:
+    """By size; among equals, the set that holds the first element where they differ is first."""
+    octets = _REVERSED_OCTETS[np.ascontiguousarray(masks).view(np.uint8)]
+    words = ~octets.view(">u8").astype(np.uint64)
+    return masks[np.lexsort([*words.T[::-1], sizes(masks)])]
+
+
+def columns(masks: Masks, kept: NDArray[np.int32]) -> Masks:
+    """Renumber the elements: `kept`, which is ascending and holds them all, becomes 0, 1, ...."""
+    if kept[-1] == len(kept) - 1:
+        return np.ascontiguousarray(masks[:, : words_for(len(kept))])
+    tiles = np.array_split(masks, masks.size // 100_000 + 1)
+    return np.concatenate([pack(unpack(tile, kept[-1] + 1)[:, kept]) for tile in tiles])

@@ -33,6 +33,8 @@ class Watch:
     status: str = ""
     """What the running query is doing, in a few words."""
     interrupted: bool = False
+    stopped: StopReason | None = None
+    """Why the latest query was cut short, if it was."""
 
     def interrupt(self) -> None:
         """Ask for a partial answer now. Safe in a signal handler or another thread."""

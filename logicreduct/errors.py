@@ -23,6 +23,10 @@ class RunError(LogicReductError):
     """Something outside the input failed: a disk, a solver's process or a cluster."""
 
 
+class UnfinishedError(LogicReductError):
+    """A query that has no partial answer ran out of time, or was interrupted."""
+
+
 def check_choice(option: str, value: object, choices: Collection[str]) -> None:
     """Refuse a value that is not among an option's choices."""
     if value not in tuple(choices):

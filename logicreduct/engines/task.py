@@ -92,3 +92,12 @@ def batches_of(sets: Iterable[Sequence[int]]) -> Iterator[Sets]:
         by_size[len(members)].append(sorted(members))
     for size, rows in by_size.items():
         yield np.array(rows, np.int32).reshape(len(rows), size)
+
+
+def tallies_of(batches: Iterable[Sets], variables: int) -> Iterator[Tally]:
+    """Count by listing."""
+    by_size, by_variable = np.zeros(variables + 1, np.int64), np.zeros(variables, np.int64)
+    for batch in batches:
+        by_size[batch.shape[1]] += len(batch)
+        by_variable += np.bincount(batch.reshape(-1), minlength=variables)
+        yield Tally(by_size.tolist(), by_variable.tolist())

@@ -1,0 +1,1 @@
+"""The public questions. Each poses a `Problem`, asks its space, and names the answer."""

@@ -40,12 +40,16 @@ class Conflicts:
         return start.unseparated(self.table, attributes, self.budget)
 
     @cached_property
-    def _inseparable(self) -> NDArray[np.int64]:
-        return self.left_by(range(self.width)).degrees(self.table.objects)
+    def _inseparable(self) -> Pairs:
+        return self.left_by(range(self.width))
+
+    @cached_property
+    def _inseparable_degrees(self) -> NDArray[np.int64]:
+        return self._inseparable.degrees(self.table.objects)
 
     def confusions(self, left: Pairs) -> NDArray[np.int64]:
         """For each x, how many of the pairs (x, y) that are left could have been separated."""
-        return left.degrees(self.table.objects) - self._inseparable
+        return left.degrees(self.table.objects) - self._inseparable_degrees
 
     def tolerates(self, left: Pairs) -> bool:
         return not left or np.count_nonzero(self.confusions(left)) <= self.slack
@@ -85,12 +89,12 @@ class Conflicts:
 
         return keep(self.pairs, attributes)
 
-    def witness(self, left: Pairs) -> tuple[int, int]:
-        """The first of the pairs left that some attribute separates. There must be one."""
-        x = int(np.argmax(self.confusions(left) > 0))
-        targets = left.targets_of(x)
-        separable = clauses_between(self.table, np.array([x]), targets).any(axis=1)
-        return x, int(targets[np.argmax(separable)])
+    def witness(self, left: Pairs, fewer: Pairs | None = None) -> tuple[int, int]:
+        """The first of the pairs left that is not among `fewer`, by default the inseparable."""
+        others = self._inseparable if fewer is None else fewer
+        objects = self.table.objects
+        x = int(np.argmax(left.degrees(objects) > others.degrees(objects)))
+        return x, int(np.setdiff1d(left.targets_of(x), others.targets_of(x))[0])
 
     def missed_clauses(self, attributes: Sequence[int]) -> Masks:
         """Some clauses of the function that the attributes do not hit; none if they suffice."""

@@ -11,7 +11,7 @@ from logicreduct.budget import Budget
 from logicreduct.errors import OptionError
 from logicreduct.roughsets.conflicts import Conflicts
 from logicreduct.roughsets.pairs import Pairs
-from logicreduct.roughsets.partition import missing_counts, partition
+from logicreduct.roughsets.partition import distinct_rows, missing_counts
 from logicreduct.roughsets.separation import Flags, Indices
 from logicreduct.roughsets.similarity import Similarity, certain
 from logicreduct.table import Table
@@ -59,7 +59,7 @@ def _positive_pairs(table: Table, epsilon: float | None, budget: Budget) -> Pair
 
 def _indiscernibility(table: Table, epsilon: float | None, budget: Budget) -> Pairs:
     """Always. Copies of a row cannot be separated, so they share a label."""
-    return _differently_labelled(table, partition(table)[0])
+    return _differently_labelled(table, distinct_rows(table)[0])
 
 
 def _distribution(table: Table, epsilon: float | None, budget: Budget) -> Pairs:
@@ -94,7 +94,7 @@ def _require_complete(table: Table, criterion: str) -> None:
 
 def _relabel(table: Table, summarise: Callable[[dict[int, int]], Hashable]) -> Indices:
     """Label each object by a summary of the decision counts of its indiscernibility class."""
-    blocks, count = partition(table)
+    blocks, count = distinct_rows(table)
     kinds = len(table.class_names)
     keys, sizes = np.unique(blocks * kinds + table.classes, return_counts=True)
     owners, decisions = np.divmod(keys, kinds)

@@ -54,6 +54,14 @@ class Pairs:
     def having(self, role: int) -> Flags:
         return np.asarray(self.roles & role != 0)
 
+    def block_area(self) -> int:
+        """The number of pairs, if labels were not heeded."""
+        sources, targets = (
+            np.bincount(self.blocks[self.having(role)], minlength=self.block_count)
+            for role in (SOURCE, TARGET)
+        )
+        return int(sources @ targets)
+
     def degrees(self, objects: int, among: Flags | None = None) -> NDArray[np.int64]:
         """For each object x, the number of pairs (x, y), or of those with y in `among`."""
         sources, targets = self.having(SOURCE), self.having(TARGET)

@@ -1,6 +1,8 @@
 """Group objects that have the same cells, reading `?` and `*` as ordinary values."""
 
-from collections.abc import Iterable, Iterator
+import functools
+from collections.abc import Callable, Iterable, Iterator
+from typing import TypeVar
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -9,10 +11,23 @@ from numpy.typing import NDArray
 from logicreduct.roughsets.separation import Indices
 from logicreduct.table import Table
 
+T = TypeVar("T")
 Keys = NDArray[np.int64]
 
 MISSING_KINDS = 2
 """Adding this to a code makes it non-negative."""
+
+
+def _once_per_table(compute: Callable[[Table], T]) -> Callable[[Table], T]:
+    known: WeakKeyDictionary[Table, T] = WeakKeyDictionary()
+
+    @functools.wraps(compute)
+    def lookup(table: Table) -> T:
+        if table not in known:
+            known[table] = compute(table)
+        return known[table]
+
+    return lookup
 
 
 def partition(table: Table, attributes: Iterable[int] | None = None) -> tuple[Keys, int]:
@@ -76,11 +91,16 @@ def _radix(table: Table, attribute: int) -> int:
     return values + MISSING_KINDS if missing_counts(table)[attribute] else values
 
 
+@_once_per_table
 def missing_counts(table: Table) -> NDArray[np.int64]:
     """The number of missing cells of each attribute, under the table's rule."""
-    if table not in _missing_counts:
-        _missing_counts[table] = np.array([np.count_nonzero(cells < 0) for cells in table.codes])
-    return _missing_counts[table]
+    counts = np.zeros(len(table.attributes), np.int64)
+    for attribute in np.flatnonzero(table.codes.min(axis=1, initial=0) < 0):
+        counts[attribute] = np.count_nonzero(table.codes[attribute] < 0)
+    return counts
 
 
-_missing_counts: WeakKeyDictionary[Table, NDArray[np.int64]] = WeakKeyDictionary()
+@_once_per_table
+def distinct_rows(table: Table) -> tuple[Keys, int]:
+    """The partition by all attributes."""
+    return partition(table, range(len(table.attributes)))

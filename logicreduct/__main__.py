@@ -1,0 +1,3 @@
+from logicreduct.cli import main
+
+main()

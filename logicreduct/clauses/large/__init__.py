@@ -1,0 +1,1 @@
+"""Compiled building and absorption, for what is too large for NumPy. Importing loads numba."""

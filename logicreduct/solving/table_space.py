@@ -1,0 +1,103 @@
+"""The reducts of a table under a monotone criterion: build the function, or learn it on the way."""
+
+import math
+from collections.abc import Iterator
+from contextlib import closing
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from logicreduct import bits
+from logicreduct.bits import Masks
+from logicreduct.clauses import build_clauses
+from logicreduct.engines.task import Tally, batches_of
+from logicreduct.roughsets import Conflicts
+from logicreduct.solving.cheapest import cheapest_lazily
+from logicreduct.solving.clause_space import ClauseSpace
+from logicreduct.solving.selection import Selection
+from logicreduct.solving.space import (
+    Batches,
+    Improvements,
+    NothingSelected,
+    Space,
+    holding_required,
+)
+
+_CLAUSES_FOR_FEW = 20_000
+_CLAUSE_WORDS_FOR_ALL = 400_000
+"""A larger function is not built, since absorption is quadratic: answers are checked instead."""
+_FAILURES_PER_ROUND = 32
+
+
+@dataclass
+class TableSpace(Space):
+    conflicts: Conflicts
+    few: bool = False
+    """Whether only a few reducts are wanted, so that checking each on the table is cheap."""
+    _known: Masks | None = field(default=None, init=False)
+    _complete: bool = field(default=False, init=False)
+
+    def _function(self, selection: Selection, seconds: float = math.inf) -> ClauseSpace:
+        """The clauses known so far. They are built on first use."""
+        if self._known is None and self.conflicts.slack:
+            self._known = bits.from_sets([], self.width)
+        elif self._known is None:
+            most: float = _CLAUSES_FOR_FEW
+            if selection.required:
+                most = seconds = math.inf
+            elif not self.few:
+                most = max(2 * most, _CLAUSE_WORDS_FOR_ALL // bits.words_for(self.width))
+            self._known, self._complete = build_clauses(self.conflicts, most, seconds)
+        return ClauseSpace(self.width, self.engine, self.run, self._known)
+
+    def reducts(self, selection: Selection) -> Batches:
+        function = self._function(selection)
+        if self._complete:
+            return function.reducts(selection)
+        checked = self._checked(function, replace(selection, required=frozenset()))
+        return holding_required(checked, selection)
+
+    def tallies(self, selection: Selection) -> Iterator[Tally]:
+        function = self._function(selection)
+        return function.tallies(selection) if self._complete else super().tallies(selection)
+
+    def cheapest(self, selection: Selection) -> Improvements:
+        # Under a time limit, half is kept for finding a reduct from the clauses that there are.
+        function = self._function(selection, self.run.budget.remaining / 2)
+        if self._complete:
+            return function.cheapest(selection)
+        if selection.required:
+            return super().cheapest(selection)
+        return cheapest_lazily(function.clauses, self.conflicts, selection, self.engine, self.run)
+
+    def core(self, selection: Selection) -> Iterator[int]:
+        if selection.required or selection.max_size is not None:
+            return super().core(selection)
+        allowed = selection.allowed(self.width)
+        if not self.conflicts.suffices(allowed):
+            raise NothingSelected
+        return (attribute for attribute, _ in self.conflicts.needed(allowed))
+
+    def _checked(self, function: ClauseSpace, selection: Selection) -> Batches:
+        """A minimal hitting set of some clauses is a reduct if it suffices, or else shows more."""
+        seen: set[bytes] = set()
+        while True:
+            missed, failures = function.clauses[:0], 0
+            with closing(function.reducts(selection)) as batches:
+                for candidate in (row for batch in batches for row in batch):
+                    if candidate.tobytes() in seen:
+                        continue
+                    self.run.budget.check()
+                    chosen = candidate.tolist()
+                    if not bits.meets(missed, bits.from_set(chosen, self.width)).all():
+                        failures += 1
+                    elif len(more := self.conflicts.missed_clauses(chosen)):
+                        missed, failures = np.concatenate([missed, more]), failures + 1
+                    else:
+                        seen.add(candidate.tobytes())
+                        yield from batches_of([chosen])
+                    if failures > _FAILURES_PER_ROUND + len(seen) // 8:
+                        break
+            if not failures:
+                return
+            function.clauses = self._known = np.concatenate([function.clauses, missed])

@@ -1,0 +1,70 @@
+"""Keep users' text as text on a terminal and in a spreadsheet, and lay it out."""
+
+import csv
+import io
+import re
+import unicodedata
+from collections.abc import Iterable, Sequence
+
+_CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+_FORMULA = re.compile(r"\s*(?![-+]?[0-9.,]*([eE][-+]?[0-9]+)?$)[=+\-@]")
+
+
+def printable(text: object) -> str:
+    r"""Spell out line breaks and escape codes.
+
+    >>> printable("a\x1b[31m")
+    'a\\x1b[31m'
+    """
+    return _CONTROLS.sub(lambda control: ascii(control[0])[1:-1], str(text))
+
+
+def name_list(names: Iterable[object]) -> str:
+    """A set on one line."""
+    return ", ".join(map(printable, names)) or "{}"
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 'es' if noun.endswith('s') else 's'}"
+
+
+def csv_text(rows: Iterable[Sequence[object]]) -> str:
+    """CSV in which nothing becomes a formula: such a cell starts with an apostrophe."""
+    text = io.StringIO()
+    csv.writer(text, lineterminator="\n").writerows([_csv_cell(c) for c in row] for row in rows)
+    return text.getvalue()
+
+
+def _csv_cell(cell: object) -> object:
+    if isinstance(cell, bool):
+        return str(cell).lower()
+    if not isinstance(cell, str):
+        return cell
+    return ("'" if _FORMULA.match(cell) else "") + printable(cell)
+
+
+def aligned(rows: Sequence[Sequence[object]]) -> str:
+    """Columns of plain text. Numbers are set flush right."""
+    cells = [[_shown(cell) for cell in row] for row in rows]
+    widths = [max(map(_width, column)) for column in zip(*cells, strict=True)]
+    right = [isinstance(cell, int | float) for cell in rows[-1]]
+    lines = []
+    for row in cells:
+        padded = (
+            pad + cell if flush_right else cell + pad
+            for cell, width, flush_right in zip(row, widths, right, strict=True)
+            for pad in [" " * (width - _width(cell))]
+        )
+        lines.append("  ".join(padded).rstrip())
+    return "\n".join(lines)
+
+
+def _shown(cell: object) -> str:
+    return "" if cell is None else f"{cell:.3f}" if isinstance(cell, float) else printable(cell)
+
+
+def _width(text: str) -> int:
+    if text.isascii():
+        return len(text)
+    wide = sum(unicodedata.east_asian_width(c) in "WF" for c in text)
+    return len(text) + wide - sum(unicodedata.combining(c) > 0 for c in text)
