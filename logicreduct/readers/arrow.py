@@ -4,6 +4,7 @@ Everything goes through buffers, since `pyarrow.array` and `to_numpy` import pan
 """
 
 from collections.abc import Iterator, Sequence
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -12,7 +13,8 @@ from numpy.typing import NDArray
 
 from logicreduct.readers.sheet import Indices, index_type
 
-_PACKED_FROM = 10_000
+_PACKED_FROM = 50_000
+_STEP = 1000
 
 
 class PackedTexts(Sequence[str]):
@@ -30,8 +32,8 @@ class PackedTexts(Sequence[str]):
         )
 
     def __iter__(self) -> Iterator[str]:
-        for start in range(0, len(self), _PACKED_FROM):
-            yield from self.array.slice(start, _PACKED_FROM).to_pylist()
+        starts = range(0, len(self), _STEP)
+        return chain.from_iterable(self.array.slice(start, _STEP).to_pylist() for start in starts)
 
 
 def texts_of(strings: pa.Array) -> Sequence[str]:

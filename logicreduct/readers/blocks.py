@@ -32,7 +32,7 @@ class Blocks:
     def parse(self, data: bytes, start: int, end: int) -> bool:
         """Add `data[start:end]`, unless it has a ragged row or quotes that need a closer look."""
         quotes = data.find(b'"', start, end) >= 0
-        if self._delimiter == " " or (quotes and data.find(b' "', start, end) >= 0):
+        if quotes and data.find(b' "', start, end) >= 0:
             return False
         try:
             table = pa.csv.read_csv(

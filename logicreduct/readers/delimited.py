@@ -17,10 +17,11 @@ from logicreduct.readers.sheet import FileOptions, Row, Sheet, TextColumn, colum
 from logicreduct.readers.source import LINE
 from logicreduct.readers.wording import counted
 
-ARROW_FROM_BYTES = 1 << 17
+ARROW_FROM_CELLS = 200_000
 ARROW_FROM_ROWS = 200
 BLOCK_BYTES = 1 << 22
 _BLOCK_ROWS = 2000
+_SAMPLE_BYTES = 1 << 20
 
 
 def read(data: bytes, options: FileOptions) -> Sheet:
@@ -40,10 +41,7 @@ def read(data: bytes, options: FileOptions) -> Sheet:
     layout = find_layout(head, options.header)
     sheet, start = layout.sheet, starts[layout.body]
     body = _Body(data, delimiter, sheet.names, head[layout.body :])
-    if len(data) - start < ARROW_FROM_BYTES:
-        sheet.columns = body.read_rows(start)
-    else:
-        sheet.columns = body.read_large(start)
+    sheet.columns = body.read(start)
     if not options.header:
         sheet.names = _unname_empty_tail(sheet)
     elif sheet.rows:
@@ -70,19 +68,20 @@ class _Body:
         # Some programs end every data row with a delimiter. On a single row, that is a fault.
         self.longest = max(self.width, min(map(len, sample), default=0))
 
-    def read_rows(self, start: int) -> list[TextColumn]:
-        records = Records(self.data, self.delimiter, start)
-        return columns_of(self._rows(records, len(self.data)), self.width)
-
-    def read_large(self, start: int) -> list[TextColumn]:
-        line_ends = max(self.data.count(b"\n", start, start + BLOCK_BYTES), 1)
-        line_bytes = min(len(self.data) - start, BLOCK_BYTES) // line_ends
-        rows = (len(self.data) - start) // line_bytes
+    def read(self, start: int) -> list[TextColumn]:
+        data = self.data
+        line_end = b"\n" if b"\n" in data else b"\r"
+        sampled = min(len(data) - start, _SAMPLE_BYTES)
+        line_bytes = max(1, sampled // max(1, data.count(line_end, start, start + sampled)))
+        rows = (len(data) - start) // line_bytes
         if rows > limits.MAX_ROWS // 2 or rows * self.width > limits.MAX_CELLS // 2:
-            limits.check_shape(self.data.count(b"\n", start), self.width)
-        if (rows < ARROW_FROM_ROWS and b"\n" in self.data) or not self.delimiter.isascii():
-            return self.read_rows(start)
+            limits.check_shape(data.count(line_end, start), self.width)
+        is_large = rows >= ARROW_FROM_ROWS and rows * self.width >= ARROW_FROM_CELLS
+        if is_large and self.delimiter.isascii() and self.delimiter != " ":
+            return self._read_blocks(start, line_bytes)
+        return columns_of(self._rows(Records(data, self.delimiter, start), len(data)), self.width)
 
+    def _read_blocks(self, start: int, line_bytes: int) -> list[TextColumn]:
         from logicreduct.readers.blocks import Blocks
 
         blocks = Blocks(self.delimiter, self.width, self.sample)

@@ -29,9 +29,9 @@ def check_bytes(size: int) -> None:
         )
 
 
-def long_cell(place: str) -> LimitError:
+def long_cell(cell: str) -> LimitError:
     return LimitError(
-        f"{place} has a cell longer than the limit of {MAX_CELL_LENGTH:,} characters; "
+        f"{cell} is longer than the limit of {MAX_CELL_LENGTH:,} characters; "
         "shorten it, or look for a quote that is never closed"
     )
 

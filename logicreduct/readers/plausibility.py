@@ -12,7 +12,7 @@ from logicreduct.readers.wording import listed, quoted
 
 _MISSING = {*LOST_TOKENS, *DONT_CARE_TOKENS}
 _TOTALS = {"total", "totals", "grand total", "sum", "subtotal", "summe", "suma", "razem"}
-_SAMPLE = 200
+_SAMPLE = 30
 
 
 def _number(text: str | None) -> float | None:
@@ -39,7 +39,11 @@ def check_header(sheet: Sheet) -> None:
         texts, number = _sample(column), _number(name)
         if number is not None:
             numbers.append((number, column))
-        elif name in texts or name in ("?", "*"):
+        elif (
+            name in texts
+            or (len(column.texts) < 1000 and name in column.texts)
+            or name in ("?", "*")
+        ):
             recurring += 1
         elif name not in _MISSING and _only_numbers(texts):
             return

@@ -36,7 +36,7 @@ class Records:
                 yield row
                 self.start, self._lines_read = self.end, 0
         except csv.Error:
-            raise limits.long_cell(self.place) from None
+            raise limits.long_cell(f"a cell in {self.place}") from None
 
     @property
     def place(self) -> str:

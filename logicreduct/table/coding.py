@@ -1,22 +1,19 @@
 """A sheet's text as coded columns and decision classes."""
 
 from collections import defaultdict
-from collections.abc import Iterator
-from contextlib import contextmanager
 
 import numpy as np
 from numpy.typing import NDArray
 
-from logicreduct.errors import InputError
-from logicreduct.readers import Sheet, TextColumn, limits
-from logicreduct.readers.cells import tidy
+from logicreduct.errors import InputError, LimitError
+from logicreduct.readers import Sheet, TextColumn
 from logicreduct.readers.wording import counted, listed, quoted
 from logicreduct.table.column import Codes, Column
 from logicreduct.table.numbers import check_points
 from logicreduct.table.reading import Reading
 from logicreduct.table.values import Coding, Remark, code_texts, tidy_all
 
-_SHARED_UP_TO = 16
+_SHARED_UP_TO = 32
 
 
 def decided_rows(sheet: Sheet, decision: list[int], reading: Reading) -> NDArray[np.intp] | None:
@@ -47,66 +44,60 @@ def code_columns(
     sheet: Sheet, positions: list[int], rows: NDArray[np.intp] | None, reading: Reading
 ) -> list[Column]:
     """Code the given columns, and add to the sheet's notices, once for each kind of remark."""
-    # Wide tables repeat a few short lists of texts thousands of times.
-    shared: dict[tuple[str | None, ...], Coding] = {}
+    coder = _Coder(reading)
     remarks: dict[str, list[tuple[str, Remark]]] = defaultdict(list)
-    columns = []
-    decimal_commas = False
-    for position in positions:
-        name, text = sheet.names[position], sheet.columns[position]
-        text = text if rows is None else text.take(rows)
-        key = tuple(text.texts) if len(text.texts) <= _SHARED_UP_TO else ()
-        coding = shared.get(key) if key else None
-        if coding is None:
-            _check_cells(sheet, position, reading)
-            with _in_column(name):
-                coding = shared[key] = code_texts(text.texts, reading)
+    columns, name, decimal_commas = [], "", False
+    try:
+        for position in positions:
+            name, text = sheet.names[position], sheet.columns[position]
+            for mark, meaning in sheet.unmodelled.items():
+                _refuse_mark(text, mark, meaning, reading)
+            coding, codes = coder.code(text if rows is None else text.take(rows))
+            columns.append(Column(name, codes, distinct=coding.values))
             decimal_commas |= coding.decimal_commas
-        for remark in coding.remarks:
-            remarks[remark.template].append((name, remark))
-        columns.append(Column(name, _looked_up(coding.lookup, text), distinct=coding.values))
-    if decimal_commas and reading.decimal is None:
-        for column in (column for column in columns if column.distinct.numeric):
-            with _in_column(column.name):
-                check_points(column.values)
+            for remark in coding.remarks:
+                remarks[remark.template].append((name, remark))
+        for column in columns if decimal_commas and reading.decimal is None else ():
+            name = column.name
+            check_points(column.values if column.distinct.numeric else ())
+    except (InputError, LimitError) as error:
+        raise type(error)(f"in column {quoted(name)}, {error}") from None
     for template, found in remarks.items():
         where = f"column{'s' * (len(found) > 1)} {listed([name for name, _ in found])}"
         sheet.notices.append(template.format(example=found[0][1].example, columns=where))
     return columns
 
 
-@contextmanager
-def _in_column(name: str) -> Iterator[None]:
-    try:
-        yield
-    except InputError as error:
-        raise InputError(f"in column {quoted(name)}, {error}") from None
+class _Coder:
+    """Codes columns, and reads each small set of texts once: wide tables repeat them endlessly."""
 
+    def __init__(self, reading: Reading) -> None:
+        self._reading = reading
+        self._seen: dict[frozenset[str | None], tuple[Coding, dict[str | None, int]]] = {}
 
-def _looked_up(lookup: Codes, text: TextColumn) -> Codes:
-    if lookup.itemsize == text.indices.itemsize == 1:
+    def code(self, column: TextColumn) -> tuple[Coding, Codes]:
+        texts, indices = column
+        if len(texts) > _SHARED_UP_TO:
+            coding = code_texts(texts, self._reading)
+            return coding, coding.lookup.take(indices)
+        key = frozenset(texts)
+        if key not in self._seen:
+            coding = code_texts(texts, self._reading)
+            self._seen[key] = coding, dict(zip(texts, coding.lookup.tobytes(), strict=True))
+        coding, byte_of = self._seen[key]
         # Several times faster than `take`, which first widens every index to 64 bits.
-        table = lookup.tobytes().ljust(256)
-        return np.frombuffer(text.indices.tobytes().translate(table), np.int8)
-    return lookup.take(text.indices)
+        table = bytes(map(byte_of.__getitem__, texts)).ljust(256)
+        cells = indices.astype(np.uint8, copy=False).tobytes()
+        return coding, np.frombuffer(cells.translate(table), np.int8)
 
 
-def _check_cells(sheet: Sheet, position: int, reading: Reading) -> None:
-    texts, indices = sheet.columns[position]
-
-    def place(index: int) -> str:
-        return f"row {(indices == index).argmax() + 1}, column {quoted(sheet.names[position])},"
-
-    if max(map(len, filter(None, texts)), default=0) > limits.MAX_CELL_LENGTH:
-        lengths = [len(text or "") for text in texts]
-        raise limits.long_cell(place(lengths.index(max(lengths))))
-    for mark, meaning in sheet.unmodelled.items():
-        cells = [tidy(text or "") for text in texts]
-        if mark in cells and mark not in reading.marks:
-            raise InputError(
-                f"{place(cells.index(mark))} holds {mark!r}, {meaning}, which logicreduct does "
-                f"not model; give --lost={mark} or --dont-care={mark}"
-            )
+def _refuse_mark(column: TextColumn, mark: str, meaning: str, reading: Reading) -> None:
+    cells = tidy_all(column.texts)
+    if mark in cells and mark not in reading.marks:
+        raise InputError(
+            f"row {(column.indices == cells.index(mark)).argmax() + 1} holds {mark!r}, {meaning}, "
+            f"which logicreduct does not model; give --lost={mark} or --dont-care={mark}"
+        )
 
 
 def classes_of(decision: list[Column], objects: int) -> tuple[NDArray[np.int32], tuple[str, ...]]:

@@ -8,7 +8,7 @@ from logicreduct.readers import FileOptions, limits, read_sheet
 from logicreduct.readers.cells import LOST_TOKENS, numerals, tidy
 from logicreduct.readers.source import source_name
 from logicreduct.readers.wording import quoted
-from logicreduct.table.numbers import allowed, plain_numbers
+from logicreduct.table.numbers import allowed, read_numbers
 from logicreduct.table.reading import check_options
 
 
@@ -32,11 +32,11 @@ def read_costs(
                     f"the cost of {quoted(name)} is {quoted(text)}; give a name and a number "
                     "in each row"
                 )
-        plain = plain_numbers([cost for _, cost in rows], decimal)
-        if not plain:
+        numbers = read_numbers([cost for _, cost in rows], decimal)
+        if not rows or not numbers:
             raise InputError("it has no costs; give a row for each attribute")
         costs: dict[str, Decimal] = {}
-        for (name, text), cost in zip(rows, map(Decimal, plain), strict=True):
+        for (name, text), cost in zip(rows, map(Decimal, numbers.plain), strict=True):
             if name in costs:
                 raise InputError(f"{quoted(name)} has two costs; delete one of its rows")
             if cost < 0 or not cost.is_finite():

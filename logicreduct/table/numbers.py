@@ -18,6 +18,12 @@ _COMMA_FOR_DECIMALS = re.compile(r",(?!\d{3}\b)")
 _PADDING = re.compile(r"[+-]?(0*)\d|")
 
 
+class Numbers(NamedTuple):
+    plain: list[str]
+    """Each cell as `Decimal` takes it."""
+    floats: NDArray[np.float64]
+
+
 class Ranking(NamedTuple):
     ranks: NDArray[np.intp]
     """Of each cell, among the distinct values."""
@@ -26,24 +32,23 @@ class Ranking(NamedTuple):
     fractional: bool
 
 
-def plain_numbers(cells: list[str], decimal: str | None) -> list[str] | None:
-    """Each tidy cell as `Decimal` takes it, or None unless all are numbers."""
-    if (plain := _simple(cells, decimal)) is not None:
-        return plain
-    readings = []
+def read_numbers(cells: list[str], decimal: str | None) -> Numbers | None:
+    """Read tidy cells as numbers; None unless all are."""
+    if numbers := _simple(cells, decimal):
+        return numbers
+    readings, shown = [], set()
     for cell in cells:
-        readings.append(allowed(cell, decimal))
-        if not readings[-1]:
+        found = allowed(cell, decimal)
+        if not found:
             return None
-    shown = {
-        (found[0].mark, _is_grouped(c, found[0]))
-        for c, found in zip(cells, readings, strict=True)
-        if len(found) == 1
-    }
-    return [
-        found[0].plain if len(found) == 1 else _settle(cell, found, shown)
-        for cell, found in zip(cells, readings, strict=True)
-    ]
+        if len(found) == 1:
+            shown.add((found[0].mark, _is_grouped(cell, found[0])))
+        readings.append(found)
+    return _with_floats([_settle(*pair, shown) for pair in zip(cells, readings, strict=True)])
+
+
+def _with_floats(plain: list[str]) -> Numbers:
+    return Numbers(plain, np.fromiter(map(float, plain), np.float64, len(plain)))
 
 
 def allowed(cell: str, decimal: str | None) -> list[Numeral]:
@@ -65,7 +70,7 @@ def check_points(cells: Sequence[str]) -> None:
         _settle(pointed[0], numerals(pointed[0]), {(",", False)})
 
 
-def _simple(cells: list[str], decimal: str | None) -> list[str] | None:
+def _simple(cells: list[str], decimal: str | None) -> Numbers | None:
     """The usual case in a few passes of C: no thousands, and one kind of decimal mark."""
     text = "\n".join(cells)
     if not _NUMBER_CHARACTERS.fullmatch(text) or text.count("\n") >= len(cells):
@@ -79,10 +84,9 @@ def _simple(cells: list[str], decimal: str | None) -> list[str] | None:
     elif decimal == "," and "." in text:
         return None
     try:
-        sum(map(float, cells))
+        return _with_floats(cells)
     except ValueError:
         return None
-    return cells
 
 
 def _is_grouped(cell: str, numeral: Numeral) -> bool:
@@ -91,6 +95,8 @@ def _is_grouped(cell: str, numeral: Numeral) -> bool:
 
 def _settle(cell: str, found: list[Numeral], shown: set[tuple[str, bool]]) -> str:
     """Read `1,250` or `1.250` as the column's other cells use that same mark."""
+    if len(found) == 1:
+        return found[0].plain
     mark, other = (",", ".") if "," in cell else (".", ",")
     by_mark = {numeral.mark: numeral.plain for numeral in found}
     for_decimals = (mark, False) in shown or (mark, True) in shown
@@ -105,17 +111,17 @@ def _settle(cell: str, found: list[Numeral], shown: set[tuple[str, bool]]) -> st
     )
 
 
-def rank(plain: list[str]) -> Ranking | None:
+def rank(numbers: Numbers) -> Ranking | None:
     """Order numbers exactly; None if one value has two paddings, as `7` and `007` have.
 
     Rounding to floats keeps the order, so exact arithmetic is needed only where floats tie.
     """
-    floats = np.fromiter(map(float, plain), np.float64, len(plain))
+    plain, floats = numbers
     order = floats.argsort(kind="stable")
     ordered = floats[order]
     is_new = np.ones(len(plain), np.bool_)
     is_new[1:] = ordered[1:] != ordered[:-1]
-    if not is_new.all():
+    if np.count_nonzero(is_new) < len(plain):
         ties = [(plain[order[i - 1]], plain[order[i]]) for i in np.flatnonzero(~is_new)]
         if any(Decimal(a) != Decimal(b) for a, b in ties):
             exact = np.array([Decimal(number) for number in plain])
@@ -126,7 +132,7 @@ def rank(plain: list[str]) -> Ranking | None:
             return None
     ranks = np.empty(len(plain), np.intp)
     ranks[order] = is_new.cumsum() - 1
-    return Ranking(ranks, order[is_new], bool((floats != floats.round()).any()))
+    return Ranking(ranks, order[is_new], bool(np.count_nonzero(floats != np.rint(floats))))
 
 
 def _padding(number: str) -> str:

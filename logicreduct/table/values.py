@@ -11,14 +11,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from logicreduct.errors import InputError
+from logicreduct.readers import limits
 from logicreduct.readers.cells import narrowed, tidy
 from logicreduct.readers.wording import listed, quoted
 from logicreduct.table.column import Codes, Values, code_type
-from logicreduct.table.numbers import allowed, plain_numbers, rank, shows_decimal_comma
+from logicreduct.table.numbers import allowed, rank, read_numbers, shows_decimal_comma
 from logicreduct.table.reading import Reading
 
 Texts = Sequence[str | None]
 
+_SORTED_UP_TO = 100_000
+_STRAY_WORDS = 20
 _WORD = re.compile(r"[^\W\d_]{3}|^no$", re.IGNORECASE)
 
 
@@ -50,8 +53,8 @@ def canonical(
     (False, '7')
     """
     text = narrowed(tidy(cell))
-    if numeric and (plain := plain_numbers([text], decimal)):
-        return Decimal(plain[0])
+    if numeric and (number := read_numbers([text], decimal)):
+        return Decimal(number.plain[0])
     is_word = case is None and _WORD.search(text) and text in _forms(text)
     return _caseless(text) if case == "fold" or is_word else text
 
@@ -59,6 +62,10 @@ def canonical(
 def tidy_all(texts: Texts) -> list[str | None]:
     cells = list(texts)
     together = "".join(filter(None, cells))
+    if len(together) > limits.MAX_CELL_LENGTH:
+        longest = max(filter(None, cells), key=len)
+        if len(longest) > limits.MAX_CELL_LENGTH:
+            raise limits.long_cell(f"the cell {quoted(longest)}")
     if together.isascii() and together.isprintable() and " " not in together:
         return cells
     return [cell and tidy(cell) for cell in cells]
@@ -67,15 +74,15 @@ def tidy_all(texts: Texts) -> list[str | None]:
 def code_texts(texts: Texts, reading: Reading) -> Coding:
     """Give each distinct text of a column its code."""
     known, positions, marks = _known(texts, reading)
-    plain = plain_numbers(known, reading.decimal) if known else None
+    numbers = read_numbers(known, reading.decimal) if known else None
     remarks: tuple[Remark, ...] = ()
-    ranking = rank(plain) if plain else None
+    ranking = rank(numbers) if numbers else None
     if ranking:
         ranks, firsts, fractional = ranking
     else:
         keys, remarks = _text_keys(known, reading.case)
         ranks, firsts, fractional = *_rank_texts(keys), False
-        remarks += _look_alikes(known, reading.decimal) if plain is None else ()
+        remarks += _look_alikes(known, reading.decimal) if numbers is None else ()
     values = Values(
         len(firsts),
         partial(_shown, texts, reading, firsts),
@@ -91,7 +98,12 @@ def code_texts(texts: Texts, reading: Reading) -> Coding:
 
 
 def _rank_texts(keys: list[str]) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
-    """Each cell's place in the alphabet of values, and each value's first cell."""
+    """Each cell's place in the alphabet of values, and each value's first cell.
+
+    A vast number of distinct texts is left in the order given, since no one reads it.
+    """
+    if len(keys) > _SORTED_UP_TO and len(set(keys)) == len(keys):
+        return np.arange(len(keys)), np.arange(len(keys))
     first = dict(zip(reversed(keys), reversed(range(len(keys))), strict=True))
     order = {key: code for code, key in enumerate(sorted(sorted(first), key=str.lower))}
     ranks = np.fromiter(map(order.__getitem__, keys), np.intp, len(keys))
@@ -116,8 +128,9 @@ def _shown(texts: Texts, reading: Reading, firsts: NDArray[np.intp]) -> list[str
 
 
 def _numbers(texts: Texts, reading: Reading, firsts: NDArray[np.intp]) -> list[Decimal]:
-    plain = plain_numbers(_known(texts, reading)[0], reading.decimal) or []
-    return [Decimal(plain[i]) for i in firsts.tolist()]
+    numbers = read_numbers(_known(texts, reading)[0], reading.decimal)
+    assert numbers is not None
+    return [Decimal(numbers.plain[i]) for i in firsts.tolist()]
 
 
 def _caseless(text: str) -> str:
@@ -130,10 +143,11 @@ def _forms(word: str) -> set[str]:
 
 
 def _text_keys(cells: list[str], case: str | None) -> tuple[list[str], tuple[Remark, ...]]:
-    cells = list(map(narrowed, cells))
+    is_ascii = all(map(str.isascii, cells))
+    cells = cells if is_ascii else list(map(narrowed, cells))
     if case == "keep":
         return cells, ()
-    keys = list(map(_caseless, cells))
+    keys = list(map(str.lower if is_ascii else _caseless, cells))
     if case == "fold":
         return keys, ()
     if len(set(keys)) == len(set(cells)):
@@ -155,20 +169,22 @@ def _text_keys(cells: list[str], case: str | None) -> tuple[list[str], tuple[Rem
 def _look_alikes(cells: list[str], decimal: str | None) -> tuple[Remark, ...]:
     """Point out values that stay apart, though a slip of the hand may be all that parts them."""
     cells = cells[:10_000]
-    bare: dict[str, str] = {}
-    for cell in cells:
-        twin = bare.setdefault(" ".join(cell.removesuffix(".").split()) or cell, cell)
-        if twin != cell:
+    present = set(cells)
+    for cell in (cell for cell in cells if cell.endswith(".") or "  " in cell or "\xa0" in cell):
+        twin = " ".join(cell.removesuffix(".").split())
+        if twin != cell and twin in present:
             template = "{example} are different values in {columns}; if they are one, retype them"
             return (Remark(template, f"{quoted(twin)} and {quoted(cell)}"),)
-    words: list[str] = []
+    words = [cell for cell in cells if not cell[-1:].isdigit() or cell[0].isalpha()]
+    if len(words) > _STRAY_WORDS or len(words) == len(cells):
+        return ()
     numbers: dict[Decimal, set[str]] = defaultdict(set)
-    for cell in cells:
-        if found := cell[-1:].isdigit() and allowed(cell, decimal):
+    for cell in sorted(present.difference(words)):
+        if found := allowed(cell, decimal):
             numbers[Decimal(found[0].plain)].add(cell)
         else:
             words.append(cell)
-            if len(words) > 20:
+            if len(words) > _STRAY_WORDS:
                 return ()
     respelt = any(len(spellings) > 1 for spellings in numbers.values())
     if words and (respelt or (len(numbers) > 10 and len(words) <= 2)):
