@@ -6,11 +6,10 @@ for which loading or setting up Arrow costs more than it saves, and any block th
 
 import re
 from collections.abc import Iterator
-from itertools import islice
 
 from logicreduct.errors import InputError
 from logicreduct.readers import limits
-from logicreduct.readers.layout import HEAD_ROWS, filled_width, find_layout, is_blank
+from logicreduct.readers.layout import filled_width, find_layout, is_blank, opening_rows
 from logicreduct.readers.plausibility import check_body, check_header
 from logicreduct.readers.records import Records, find_delimiter, parse_delimiter
 from logicreduct.readers.sheet import FileOptions, Row, Sheet, TextColumn, columns_of
@@ -33,14 +32,14 @@ def read(data: bytes, options: FileOptions) -> Sheet:
         delimiter = hint[1].decode() if hint else find_delimiter(data, offset)
     records = Records(data, delimiter, offset)
     head, starts = [], []
-    for row in islice((row for row in records if not is_blank(row)), HEAD_ROWS):
+    for row in opening_rows(records):
         limits.check_shape(0, len(row))
         head.append(row)
         starts.append(records.start)
     starts.append(records.end)
     layout = find_layout(head, options.header)
     sheet, start = layout.sheet, starts[layout.body]
-    body = _Body(data, delimiter, sheet.names, head[layout.body :])
+    body = _Body(data, delimiter, sheet.names, [row for row in head[layout.body :] if row])
     sheet.columns = body.read(start)
     if not options.header:
         sheet.names = _unname_empty_tail(sheet)

@@ -1,6 +1,6 @@
 """Where the table begins in a grid of cells, for delimited text and workbooks alike."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from logicreduct.errors import InputError
@@ -10,7 +10,6 @@ from logicreduct.readers.sheet import Row, Sheet, numbered_names
 from logicreduct.readers.wording import listed
 
 HEAD_ROWS = 30
-"""How many opening rows decide the layout."""
 
 
 def is_blank(row: Sequence[str]) -> bool:
@@ -33,18 +32,31 @@ class Layout:
     """How many of the opening rows come before the data."""
 
 
+def opening_rows(rows: Iterable[Row]) -> Iterator[Row]:
+    """The rows that decide the layout. Each run of empty rows among them comes as one `[]`."""
+    after_gap, filled = True, 0
+    for row in rows:
+        if not is_blank(row):
+            after_gap, filled = False, filled + 1
+            yield row
+            if filled == HEAD_ROWS:
+                return
+        elif not after_gap:
+            after_gap = True
+            yield []
+
+
 def find_layout(head: list[Row], header: bool) -> Layout:
-    """Find the names below any titles. `head` holds the opening rows that are not blank."""
+    """Find the names in the opening rows, below any titles."""
     if not head:
         raise InputError("it has only empty rows; give a table with a header and rows")
-    start = next((i for i, row in enumerate(head) if not _is_title(row, header)), 0)
+    start = next((i for i, row in enumerate(head) if row and not _is_title(row, header)), 0)
     if header:
         sheet, body = Sheet([tidy(name) for name in head[start]], []), start + 1
         body += orange.declare(sheet, head[body : body + 2])
     else:
         sheet, body = Sheet(numbered_names(len(head[start])), []), start
-    titles = [tidy("".join(row)) for row in head[:start]]
-    if titles:
+    if titles := [tidy("".join(row)) for row in head[:start] if row]:
         sheet.notices.append(f"skipped above the table, as a title: {listed(titles)}")
     return Layout(sheet, body)
 

@@ -12,9 +12,9 @@ _LOST = ("?", "", "NA", "nan", "~", ".")
 
 def declare(sheet: Sheet, below: list[Row]) -> int:
     """Apply an Orange header, if there is one, and say how many rows of `below` it takes."""
-    rows = _declaring_rows(below, len(sheet.names))
+    rows = 2 if len(below) == 2 and _declares(below[0], below[1], len(sheet.names)) else 0
     if rows:
-        types, flags = below[0], below[1] if rows == 2 else []
+        types, flags = below
         letters = [{flag[0] for flag in _flags(cell) if flag in _FLAGS} for cell in flags]
         strings = [i for i, kind in enumerate(types) if kind.strip() in ("s", "string", "text")]
     else:
@@ -35,23 +35,18 @@ def _flags(cell: str) -> list[str]:
     return [flag for flag in re.split(r"(?<!\\) ", cell.strip()) if flag]
 
 
-def _declaring_rows(below: list[Row], width: int) -> int:
-    """A row of flags may be short, and if it is empty then `below` does not hold it."""
-    if not below or any(len(row) > width for row in below):
-        return 0
-    types = [cell.strip() for cell in below[0]]
+def _declares(type_row: Row, flag_row: Row, width: int) -> bool:
+    """Whether these are types and flags. Either row may be short or empty."""
+    if max(len(type_row), len(flag_row)) > width:
+        return False
+    types = [cell.strip() for cell in type_row]
+    flags = [flag for cell in flag_row for flag in _flags(cell)]
     if not all(kind in _TYPES or not kind or " " in kind for kind in types):
-        return 0
-    cells = [cell.strip() for cell in below[1]] if below[1:] else []
-    flags = [flag for cell in cells for flag in _flags(cell)]
-    if flags and all(flag in _FLAGS or "=" in flag for flag in flags):
-        # Ordinary data can be made of the letters c and d too, but it fills its rows.
-        gaps = sum(map(bool, cells)) < width and all(types)
-        if "class" in flags or (_TYPES.intersection(types) and (gaps or _spelt_out(types))):
-            return 2
-    named = all(kind in _TYPES for kind in types) and len(types) == width > 1
-    return int(named and _spelt_out(types) and not _TYPES.intersection(cells))
-
-
-def _spelt_out(types: list[str]) -> bool:
-    return "discrete" in types or "continuous" in types
+        return False
+    if not all(flag in _FLAGS or "=" in flag for flag in flags):
+        return False
+    if "class" in flags or "discrete" in types or "continuous" in types:
+        return True
+    # Ordinary data can be made of the letters c and d too, but it fills its rows.
+    has_gaps = sum(bool(cell.strip()) for cell in flag_row) < width
+    return has_gaps and len(types) == width and all(types) and ("d" in types or "c" in types)

@@ -2,6 +2,7 @@
 
 import math
 from itertools import islice, pairwise
+from string import ascii_lowercase
 
 import numpy as np
 
@@ -32,35 +33,46 @@ def _only_numbers(texts: set[str]) -> bool:
 def check_header(sheet: Sheet) -> None:
     """Refuse names that are plainly data, and remark on names that may be."""
     numbers: list[tuple[float, TextColumn]] = []
-    recurring = novel = 0
+    recurring: list[str] = []
+    novel: list[TextColumn] = []
     for name, column in zip(sheet.names, sheet.columns, strict=True):
-        if not name:
-            continue
         texts, number = _sample(column), _number(name)
-        if number is not None:
+        if not name or (texts - _MISSING <= {name} - _MISSING and number is None):
+            continue
+        if name in ("?", "*") or (number is None and _holds(column, name)):
+            recurring.append(name)
+        elif number is not None and (texts <= _MISSING or any(map(numerals, texts))):
             numbers.append((number, column))
-        elif (
-            name in texts
-            or (len(column.texts) < 1000 and name in column.texts)
-            or name in ("?", "*")
-        ):
-            recurring += 1
-        elif name not in _MISSING and _only_numbers(texts):
-            return
+        elif number is not None or (name not in _MISSING and _only_numbers(texts)):
+            return  # A number above words, or a word above numbers.
         else:
-            novel += 1
-    fitting = len(numbers) + recurring
-    if not fitting or fitting < novel or (not recurring and _are_labels(numbers)):
+            novel.append(column)
+    fitting = len(numbers) + len(recurring)
+    if not fitting or fitting < len(novel) or (not recurring and _are_labels(numbers)):
+        return
+    if not numbers and _are_lettered(sheet.names):
         return
     values = [number for number, _ in numbers]
     counting = all(a < b for a, b in pairwise(values)) and all(map(float.is_integer, values))
+    # In a column of few values, a name that never recurs is hardly one of them.
+    named = not recurring and any(10 * len(column.texts) <= sheet.rows for column in novel)
     names = listed([name for name in sheet.names if name])
-    if not novel or not counting or recurring >= 3 * novel:
+    if len(recurring) >= 3 * len(novel) or not (counting or named):
         raise InputError(
             f"its first row ({names}) looks like data; give --no-header. If it is the header, "
             "delete any row that repeats it, or give the columns names that are not values"
         )
     sheet.notices.append(f"{names} were taken as names; if that row is data, give --no-header")
+
+
+def _holds(column: TextColumn, name: str) -> bool:
+    return any(tidy(text or "") == name for text in islice(column.texts, 1000))
+
+
+def _are_lettered(names: list[str]) -> bool:
+    """Names like a, b, c, whatever the decision is called."""
+    letters = "".join(name if len(name) == 1 else "?" for name in names[: max(2, len(names) - 1)])
+    return len(letters) > 1 and letters.lower() in ascii_lowercase
 
 
 def _are_labels(numbers: list[tuple[float, TextColumn]]) -> bool:
@@ -119,7 +131,14 @@ def _check_repeated_header(sheet: Sheet) -> None:
         repeats &= np.array([tidy(text or "") == name for text in column.texts])[column.indices]
         if not repeats.any():
             return
-    raise InputError(f"row {repeats.argmax() + 1} repeats the header; delete that row")
+    row = int(repeats.argmax())
+    # By chance a row can equal the header, but then its values occur in other rows too.
+    if not _are_lettered(sheet.names) and all(
+        np.array_equal(column.indices == column.indices[row], repeats)
+        for column in sheet.columns
+        if column.cell(row)
+    ):
+        raise InputError(f"row {row + 1} repeats the header; delete that row")
 
 
 def _check_totals(sheet: Sheet) -> None:

@@ -4,12 +4,11 @@ import csv
 import re
 from collections import Counter
 from collections.abc import Iterator
-from itertools import islice
 
 from logicreduct.errors import InputError, LimitError, OptionError
 from logicreduct.readers import limits
 from logicreduct.readers.cells import numerals
-from logicreduct.readers.layout import HEAD_ROWS, is_blank
+from logicreduct.readers.layout import filled_width, opening_rows
 from logicreduct.readers.sheet import Row
 from logicreduct.readers.source import LINE, line_number
 
@@ -51,7 +50,8 @@ class Records:
                 )
             self.end = line.end()
             self._lines_read += 1
-            yield line[0].decode()
+            text = line[0].decode()
+            yield text.replace("\t", " ").strip() if self.delimiter == " " else text
 
     def _check_quotes(self) -> None:
         """A stray quote would silently swallow the rows below it."""
@@ -100,7 +100,7 @@ def _sample(data: bytes, delimiter: str, offset: int) -> list[Row]:
     records = Records(data, delimiter, offset)
     rows: list[Row] = []
     try:
-        for row in islice((row for row in records if not is_blank(row)), HEAD_ROWS):
+        for row in filter(None, opening_rows(records)):
             rows.append(row)
             if records.end > _SAMPLE_BYTES and len(rows) > 2:
                 break
@@ -111,13 +111,13 @@ def _sample(data: bytes, delimiter: str, offset: int) -> list[Row]:
 
 def _score(rows: list[Row]) -> tuple[int, int]:
     """More is better: rows that fit the header, and few quotes left inside cells."""
-    widths = [len(row) for row in rows if len(row) > 1]
+    widths = [len(row) for row in rows if filled_width(row) > 1]
     if not widths:
-        return 0, 0
+        return int(bool(rows) and all(len(row) > 1 for row in rows)), 0
     # A wrong delimiter that occurs in every data row still leaves the header in one piece.
-    whole_top = len(rows[0]) > 1
+    has_header = filled_width(rows[0]) > 1
     agreeing = max(Counter(widths).values())
-    return 2 * (agreeing + len(widths)) + 3 * whole_top, -"".join(map("".join, rows)).count('"')
+    return 2 * (agreeing + len(widths)) + 3 * has_header, -"".join(map("".join, rows)).count('"')
 
 
 def _has_decimal_commas(rows: list[Row]) -> bool:

@@ -43,6 +43,8 @@ def suffix_of(path: FilePath) -> str:
 
 
 def read_bytes(path: FilePath) -> bytes:
+    if "\0" in os.fspath(path):
+        raise InputError("cannot read it: no path can hold a NUL character; check the path")
     try:
         if os.fspath(path) == "-":
             if sys.stdin is None:
@@ -56,7 +58,7 @@ def read_bytes(path: FilePath) -> bytes:
     except IsADirectoryError:
         raise InputError("this is a folder; give the path of a file") from None
     except OSError as error:
-        raise InputError(f"cannot read it: {error.strerror or error}") from None
+        raise InputError(f"cannot read it: {error.strerror or error}; check the path") from None
     return _unpack(data) if data.startswith(b"\x1f\x8b") else data
 
 

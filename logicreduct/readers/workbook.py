@@ -4,7 +4,7 @@ import io
 import zipfile
 from collections.abc import Iterator
 from functools import lru_cache
-from itertools import chain, islice
+from itertools import chain, filterfalse
 from typing import Any
 
 import python_calamine as calamine
@@ -12,7 +12,7 @@ import python_calamine as calamine
 from logicreduct.errors import InputError, LimitError, LogicReductError, OptionError
 from logicreduct.readers import limits
 from logicreduct.readers.cells import typed
-from logicreduct.readers.layout import HEAD_ROWS, find_layout, is_blank
+from logicreduct.readers.layout import find_layout, is_blank, opening_rows
 from logicreduct.readers.plausibility import check_body, check_header
 from logicreduct.readers.sheet import FileOptions, Row, Sheet, columns_of
 from logicreduct.readers.wording import listed, printable, quoted
@@ -41,10 +41,11 @@ def _read(data: bytes, options: FileOptions) -> Sheet:
     with calamine.CalamineWorkbook.from_filelike(io.BytesIO(data)) as book:
         page, notices = _choose_page(book, options.sheet, has_merges)
     rows = _rows(page, options.decimal)
-    head = list(islice(rows, HEAD_ROWS))
+    head = list(opening_rows(rows))
     layout = find_layout(head, options.header)
     sheet = layout.sheet
-    sheet.columns = columns_of(chain(head[layout.body :], rows), len(sheet.names))
+    body = filterfalse(is_blank, chain(head[layout.body :], rows))
+    sheet.columns = columns_of(body, len(sheet.names))
     sheet.notices += notices
     if has_merges and any(top < end for (top, _), (end, _) in page.merged_cell_ranges):
         sheet.notices.append(
@@ -109,6 +110,4 @@ def _rows(page: Any, decimal: str | None) -> Iterator[Row]:
         return typed(value, decimal) or ""
 
     for cells in page.iter_rows(preserve_errors=True) if page.width else ():
-        row = [c.value if isinstance(c, calamine.CellError) else shown(c) for c in cells]
-        if not is_blank(row):
-            yield row
+        yield [c.value if isinstance(c, calamine.CellError) else shown(c) for c in cells]

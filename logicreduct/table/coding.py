@@ -11,7 +11,7 @@ from logicreduct.readers.wording import counted, listed, quoted
 from logicreduct.table.column import Codes, Column
 from logicreduct.table.numbers import check_points
 from logicreduct.table.reading import Reading
-from logicreduct.table.values import Coding, Remark, code_texts, tidy_all
+from logicreduct.table.values import Coding, Remark, code_texts, marks_among, tidy_all
 
 _SHARED_UP_TO = 32
 
@@ -21,7 +21,9 @@ def decided_rows(sheet: Sheet, decision: list[int], reading: Reading) -> NDArray
     undecided = np.zeros(sheet.rows, np.bool_)
     for position in decision:
         texts, indices = sheet.columns[position]
-        missing = np.array([text in reading.marks for text in tidy_all(texts)])
+        cells = tidy_all(texts)
+        marks = marks_among(cells, reading)
+        missing = np.array([cell in marks for cell in cells])
         if missing.any():
             undecided |= missing[indices]
     if not undecided.any():

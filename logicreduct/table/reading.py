@@ -6,7 +6,7 @@ from functools import cached_property
 
 from logicreduct.errors import OptionError, check_choice
 from logicreduct.readers import Sheet
-from logicreduct.readers.cells import tidy, typed
+from logicreduct.readers.cells import LOST_TOKENS, tidy, typed
 from logicreduct.readers.wording import quoted
 from logicreduct.table.column import DONT_CARE, LOST
 
@@ -28,6 +28,15 @@ class Reading:
         """The code of each tidy text that is missing. None is a data frame's null."""
         lost: dict[str | None, int] = dict.fromkeys((None, *self.lost), LOST)
         return lost | dict.fromkeys(self.dont_care, DONT_CARE)
+
+    @cached_property
+    def chosen_marks(self) -> dict[str, int]:
+        """The unusual words and numbers among the marks, which count in any spelling."""
+        return {
+            token: code
+            for token, code in self.marks.items()
+            if token and token[-1].isalnum() and token not in LOST_TOKENS
+        }
 
 
 def check_options(missing: str, decimal: str | None, case: str | None) -> None:

@@ -7,10 +7,10 @@ from numpy.typing import NDArray
 
 from logicreduct.budget import notice
 from logicreduct.readers import Sheet, TextColumn
-from logicreduct.readers.cells import tidy
 from logicreduct.readers.wording import listed
 from logicreduct.table.column import DONT_CARE, LOST, Column
 from logicreduct.table.reading import Reading
+from logicreduct.table.values import Texts, marks_among, tidy_all
 
 
 def as_typed(
@@ -29,20 +29,23 @@ def as_typed(
     positions = {name: position for position, name in enumerate(sheet.names)}
     misread: dict[str, None] = {}
 
-    def respelt(text: str | None) -> str:
-        cell = text and tidy(text)
-        was, will_be = source.marks.get(cell), target.marks.get(cell)
-        if was is not None and (was != will_be or cell is None):
-            return tokens[was]
-        if was != will_be:
-            misread[cell or ""] = None
-        return (text or "").strip()
+    def respelt(texts: Texts) -> list[str]:
+        cells = tidy_all(texts)
+        before, after = marks_among(cells, source), marks_among(cells, target)
+        written = [(text or "").strip() for text in texts]
+        for position, cell in enumerate(cells):
+            if cell is None or before.get(cell) != after.get(cell):
+                if cell in before:
+                    written[position] = tokens[before[cell]]
+                else:
+                    misread[cell or ""] = None
+        return written
 
     columns = {}
     for name, column in wanted.items():
         if name in positions or column is None:
             texts, indices = sheet.columns[positions[name]].take(rows)
-            columns[name] = TextColumn([respelt(text) for text in texts], indices)
+            columns[name] = TextColumn(respelt(texts), indices)
         else:
             texts = [tokens[DONT_CARE], tokens[LOST], *column.values]
             columns[name] = TextColumn(texts, (column.codes + 2).astype(np.uint32))

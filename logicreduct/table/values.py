@@ -59,6 +59,22 @@ def canonical(
     return _caseless(text) if case == "fold" or is_word else text
 
 
+def marks_among(cells: Texts, reading: Reading) -> dict[str | None, int]:
+    """The missing marks, with the tidy cells that spell a chosen mark in another way."""
+
+    def value(cell: str) -> Decimal | str:
+        found = allowed(cell, reading.decimal)
+        return (
+            Decimal(found[0].plain) if found else canonical(cell, numeric=False, case=reading.case)
+        )
+
+    if not reading.chosen_marks:
+        return reading.marks
+    chosen = {value(token): code for token, code in reading.chosen_marks.items()}
+    found = ((cell, chosen.get(value(cell))) for cell in cells if cell)
+    return {cell: code for cell, code in found if code is not None} | reading.marks
+
+
 def tidy_all(texts: Texts) -> list[str | None]:
     cells = list(texts)
     together = "".join(filter(None, cells))
@@ -114,7 +130,8 @@ def _known(
     texts: Texts, reading: Reading
 ) -> tuple[list[str], slice | list[int], list[tuple[int, int]]]:
     """The tidy cells that are not missing, their positions, and the others' positions and codes."""
-    cells, marks = tidy_all(texts), reading.marks
+    cells = tidy_all(texts)
+    marks = marks_among(cells, reading)
     if marks.keys().isdisjoint(cells):
         return cells, slice(None), []  # type: ignore[return-value]
     positions = [i for i, cell in enumerate(cells) if cell not in marks]

@@ -1,0 +1,217 @@
+import gzip
+import io
+import random
+import subprocess
+import sys
+
+import pytest
+from fixtures.samples import CSV, PLANTS, coded
+
+from logicreduct.errors import InputError, OptionError
+from logicreduct.readers import delimited
+from logicreduct.table import read_table
+
+LINES = CSV.splitlines()
+BODY = "\n".join(LINES[1:])
+
+
+def each_line(change):
+    return "".join(change(line) + "\n" for line in LINES)
+
+
+def quote_all(line, between=","):
+    return between.join(f'"{cell}"' for cell in line.split(","))
+
+
+MESS = {
+    "semicolons": CSV.replace(",", ";"),
+    "tabs": CSV.replace(",", "\t"),
+    "bars": CSV.replace(",", "|"),
+    "decimal commas": CSV.replace(",", ";").replace(".", ","),
+    "quoted decimal commas": each_line(quote_all).replace(".", ","),
+    "byte-order mark": "\ufeff" + CSV,
+    "utf-16": CSV.replace(",", "\t").encode("utf-16"),
+    "utf-32": CSV.encode("utf-32"),
+    "gzip": gzip.compress(CSV.encode()),
+    "crlf": CSV.replace("\n", "\r\n"),
+    "cr": CSV.replace("\n", "\r"),
+    "doubled cr": CSV.replace("\n", "\r\r\n"),
+    "no last line end": CSV.rstrip(),
+    "title": "Potted plants\n\n" + CSV,
+    "padded titles": "Potted plants,,,\n,March,,\n,,,\n" + CSV,
+    "title with a comma": "Plants, potted\n" + CSV.replace(",", ";"),
+    "title with a semicolon": "Plants; potted\n" + CSV,
+    "separator hint": "sep=;\n" + CSV.replace(",", ";"),
+    "empty rows": each_line(lambda line: f"\n{line}\n  \n,,,\n,"),
+    "empty columns": each_line(lambda line: "," + line.replace(",", ",,", 1) + ",,"),
+    "delimiter after the header": f"{LINES[0]},\n{BODY}",
+    "delimiter after each row": LINES[0] + "\n" + BODY.replace("\n", ",\n") + ",",
+    "padding": each_line(lambda line: " " + line.replace(",", " ,\u00a0") + "\t"),
+    "spaces around quotes": each_line(lambda line: quote_all(line, " , ")),
+    "case": CSV.replace("no,yes", "NO,Yes").replace("dark green,?", "Dark green,?"),
+    "respelt numbers": CSV.replace("yellow,1.5", "yellow,+15.0E-1").replace("0.25", ".250"),
+    "other lost marks": CSV.replace("?", "N/A", 1).replace("?", ""),
+    "quoted line break": CSV.replace("yellow", '"yellow\r\nand ""dry"", too"'),
+    "quote inside a cell": CSV.replace("yellow", 'yellow 5" wide'),
+    "row numbers": "".join(f"{i or ''},{line}\n" for i, line in enumerate(LINES)),
+    "id column": "".join(f"{f'p{i}' if i else 'ID'},{line}\n" for i, line in enumerate(LINES)),
+}
+
+
+@pytest.fixture(params=["rows", "arrow"])
+def route(request, monkeypatch):
+    if request.param == "arrow":
+        use_arrow(monkeypatch, 40)
+
+
+def use_arrow(monkeypatch, block_bytes):
+    monkeypatch.setattr(delimited, "ARROW_FROM_CELLS", 0)
+    monkeypatch.setattr(delimited, "ARROW_FROM_ROWS", 0)
+    monkeypatch.setattr(delimited, "BLOCK_BYTES", block_bytes)
+
+
+@pytest.mark.parametrize("mess", MESS)
+def test_mess_reads_as_the_clean_file(read, route, mess):
+    assert coded(read(MESS[mess])) == PLANTS
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (CSV + "pale,1,no\n", "line 7 has 3 cells, but the table's first row has 4"),
+        (CSV.replace("0.25", "0,25"), "line 3 has 5 cells"),
+        (CSV.replace("pale,12,yes,yes", "pale,1,2,yes,"), "line 6 has 5 cells"),
+        (CSV.replace("no,no", 'no,"no'), "line 3 opens a quote"),
+        (CSV.replace("pale", '"pale'), "line 3 opens a quote"),
+        (CSV.replace("watered", "height"), "columns 2 and 3 are both named 'height'"),
+        (CSV + CSV, "row 6 repeats the header|repeats it"),
+        ("a,b,d\nkg,cm,kind\n1,2,x\n3,4,y\n", "row 1 has text .'kg', 'cm'."),
+        ("n,b,d\np,2,x\nq,3,y\nTotal,5,z\n", "last row .'Total'. holds the sums"),
+        ("a,b,\n1,2,\n3,4,see below\n", "last column .number 3. has cells but no name"),
+        ("a,b;c\nx,y;z\nu,v;w\n", "--delimiter"),
+        (CSV.replace(",", " "), "only one column.*--delimiter"),
+        (CSV.replace("pale", "pâle").encode("cp1252"), "not UTF-8 text.*--encoding"),
+        (CSV.encode("utf-16-le"), "--encoding"),
+    ],
+)
+def test_doubtful_files_are_refused_with_the_cause(read, route, content, message):
+    with pytest.raises(InputError, match=f"table.csv: .*({message})"):
+        read(content)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        BODY,
+        "1,2,3\n4,5,6\n7,8,9\n",
+        "5.1,3.5,setosa\n7.0,3.2,versicolor\n",
+        "sunny,hot,no\nsunny,mild,yes\nrainy,hot,no\n",
+        "1,5;2,5;a\n1,5;3,5;b\n2,5;3,5;a\n",
+        "Ann,0,1,1,yes\nBob,1,0,1,no\nCyd,0,0,1,yes\n",
+    ],
+)
+def test_a_first_row_of_data_needs_no_header(read, content):
+    with pytest.raises(InputError, match="--no-header"):
+        read(content)
+    table = read(content, no_header=True)
+    assert (table.objects, table.attributes[0]) == (len(content.splitlines()), "x1")
+
+
+@pytest.mark.parametrize(
+    "header", ["0,1,2", "2019,2020,2021", "2019,2020,class", "1,2,class", "NA,b,c", "a,1,2"]
+)
+def test_numbers_can_be_names(read, header):
+    table = read(f"{header}\n1,0,1\n0,2,1\n2,2,0\n")
+    assert ",".join(table.attributes + table.decision) == header
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "a,b,c,d\na,b,c,d\nb,b,a,x\nc,a,c,y\n",
+        "milk,bread,eggs\nmilk,,eggs\nmilk,bread,eggs\n,bread,\n",
+        "3,1,2\nyes,no,x\nno,no,y\n",
+        "10.5,9.5,kind\n" + "1,2,x\n3,4,y\n" * 10,
+    ],
+)
+def test_names_that_resemble_values(read, content):
+    assert read(content, decision=[]).objects == content.count("\n") - 1
+
+
+def test_options_settle_what_cannot_be_told(read):
+    assert coded(read(CSV.replace("pale", "pâle").encode("cp1252"), encoding="cp1252")) == PLANTS
+    assert coded(read(CSV.replace(",", ":"), delimiter=":")) == PLANTS
+    assert coded(read(CSV.replace(",", "\t"), delimiter="\\t")) == PLANTS
+    assert read("a  b d\n 1 2   x \n3 4 y\n", delimiter="space").attributes == ("a", "b")
+    assert read("1,a,\n2,b,\n", header=False).decision == ("x2",)
+
+
+@pytest.mark.parametrize(
+    "options", [{"delimiter": ";;"}, {"encoding": "nonesuch"}, {"encoding": "hex"}, {"sheet": "a"}]
+)
+def test_bad_options(read, options):
+    with pytest.raises(OptionError, match=f"--{next(iter(options))}"):
+        read(CSV, **options)
+
+
+def test_names_in_any_script_and_of_any_length(read):
+    names = ["größe", "颜色", "вес", 'say "hi"', *(f"{'long name ' * 30}{i}" for i in range(1000))]
+    header = ";".join('"' + name.replace('"', '""') + '"' for name in names)
+    table = read(f"{header}\n" + ";".join("1" * len(names)))
+    assert list(table.attributes + table.decision) == names
+
+
+def test_new_rows_may_be_few_and_wholly_missing(read):
+    assert read("a\nx\n", decision=[]).codes.tolist() == [[0]]
+    assert read("a,b\n?,?\n,\n1,\n", decision=[]).codes.tolist() == [[-1, 0], [-1, -1]]
+
+
+def test_standard_input(monkeypatch):
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(gzip.compress(CSV.encode()))))
+    table = read_table("-")
+    assert (coded(table), table.source) == (PLANTS, "standard input")
+
+
+CELLS = ["a", "b", "7", "", "?", " c ", "é", '"x,y"', '"p\nq"', '""', '"a"', ' "b"', 'i"j', "1.0"]
+
+
+@pytest.mark.parametrize("seed", range(150))
+def test_arrow_and_the_csv_module_agree(read, monkeypatch, seed):
+    chance = random.Random(seed)
+    pools = [chance.sample(CELLS[: chance.choice([3, 7, 14])], 3) for _ in range(3)]
+    lines = [",".join(map(chance.choice, pools)) for _ in range(60)]
+    for odd in chance.sample(["", " ", ",,", "u,v", '"u,v,w', "uu,é,", "u,v,w"], seed % 3):
+        lines.insert(chance.randrange(61), odd)
+    content = chance.choice(["\n", "\r\n", "\r"]).join(["k,l,m", *lines])
+
+    def outcome():
+        try:
+            table = read(content, decision=[])
+        except InputError as error:
+            return str(error)
+        return coded(table), [column.values for column in table.columns]
+
+    by_rows = outcome()
+    use_arrow(monkeypatch, chance.choice([1, 50, 10_000]))
+    assert outcome() == by_rows
+
+
+def test_a_column_of_very_many_values(read):
+    numbers = random.Random(0).sample(range(110_000), 110_000)
+    table = read("n,name,d\n" + "".join(f"{n / 4},p{n},{n % 2}\n" for n in numbers))
+    assert table.codes[0].tolist() == numbers
+    assert table.columns[0].numbers[5] == 1.25
+    assert table.columns[1].values[table.codes[1, 7]] == f"p{numbers[7]}"
+
+
+@pytest.mark.parametrize(("rows", "absent"), [(10, "pyarrow"), (400_000, "pandas")])
+def test_reading_imports_nothing_heavy(tmp_path, rows, absent):
+    path = tmp_path / "table.csv"
+    path.write_text("a,b,d\n" + "1,some text,x\n" * rows + '22,"two\nlines",y\n')
+    script = (
+        "import sys; from logicreduct.table import read_table;"
+        "table = read_table(sys.argv[1]); table.codes, table.traps(); print(*sys.modules)"
+    )
+    loaded = subprocess.check_output([sys.executable, "-c", script, path], text=True).split()
+    assert "logicreduct.table" in loaded
+    assert not {absent, "pandas", "numba", "scipy"}.intersection(loaded)

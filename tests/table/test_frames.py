@@ -1,0 +1,105 @@
+import datetime
+import io
+from decimal import Decimal
+
+import numpy as np
+import pandas as pd
+import polars as pl
+import pyarrow as pa
+import pytest
+from fixtures.samples import CSV, PLANTS, ROWS, coded
+
+from logicreduct.errors import InputError
+from logicreduct.table import LOST, Table, read_table
+
+COLUMNS = {name: list(cells) for name, *cells in zip(*ROWS, strict=True)}
+FRAMES = {
+    "dict": lambda: COLUMNS,
+    "records": lambda: [dict(zip(ROWS[0], row, strict=True)) for row in ROWS[1:]],
+    "pandas": lambda: pd.DataFrame(COLUMNS, index=list("vwxyz")),
+    "pandas from the file": lambda: pd.read_csv(io.StringIO(CSV)),
+    "pandas with row numbers": lambda: pd.read_csv(io.StringIO(pd.DataFrame(COLUMNS).to_csv())),
+    "pandas categories": lambda: pd.DataFrame(COLUMNS).astype("category"),
+    "pandas nullable": lambda: pd.DataFrame(COLUMNS).convert_dtypes(),
+    "polars": lambda: pl.DataFrame(COLUMNS, strict=False),
+    "polars categories": lambda: pl.DataFrame(COLUMNS, strict=False).cast(
+        {"watered": pl.Categorical}
+    ),
+    "arrow": lambda: pa.table(COLUMNS),
+    "arrow with an index": lambda: pa.table(pd.DataFrame(COLUMNS, index=list("vwxyz"))),
+    "arrow batch": lambda: pa.record_batch(COLUMNS),
+}
+
+
+@pytest.mark.parametrize("kind", FRAMES)
+def test_a_frame_is_read_as_its_file(kind):
+    assert coded(Table(FRAMES[kind]())) == PLANTS
+
+
+def test_parquet_with_an_index(tmp_path):
+    pd.DataFrame(COLUMNS, index=list("vwxyz")).to_parquet(tmp_path / "plants.parquet")
+    table = read_table(tmp_path / "plants.parquet")
+    assert (coded(table), table.labels) == (PLANTS, tuple("vwxyz"))
+
+
+def test_arrays_and_rows():
+    for data in np.array([[1.5, np.nan, 0], [0.5, 2, 1]]), [[1.5, None, 0], (0.5, 2, 1)]:
+        assert coded(Table(data)) == {"x1": [1, 0], "x2": [LOST, 0], ("x3",): [0, 1]}
+    assert Table(pd.DataFrame([[1, 2], [3, 4]]), 0).decision == ("0",)
+
+
+TYPED = {
+    "float32": (np.array([0.1, 2, np.nan], np.float32), ["0.1", "2", None]),
+    "float64": ([-0.0, 2.5, np.inf], ["-0", "2.5", "inf"]),
+    "long integers": (pd.array([2**62, 2**62 + 1, None]), [str(2**62), str(2**62 + 1), None]),
+    "booleans": ([True, False, None], ["True", "False", None]),
+    "decimals": ([Decimal("1.5"), Decimal("2.5"), None], ["1.5", "2.5", None]),
+    "dates": ([datetime.date(2024, 1, 5), None], ["2024-01-05", None]),
+    "times": (
+        pd.to_datetime(["2024-01-05 00:00", "2024-01-05 09:30", None]),
+        ["2024-01-05", "2024-01-05 09:30:00", None],
+    ),
+    "mixed": ([1, "1", 1.0, True, b"x", pd.NA], ["1", "1", "1", "True", "x", None]),
+    "nothing": ([None, None], [None, None]),
+}
+
+
+@pytest.mark.parametrize("copies", [1, 600])
+@pytest.mark.parametrize("kind", TYPED)
+def test_typed_values_become_the_same_text_in_short_and_long_frames(kind, copies):
+    values, texts = TYPED[kind]
+    frame = pd.concat([pd.DataFrame({"a": values})] * copies)
+    (column,) = Table(frame, [], lost=[]).columns
+    assert [
+        None if code == LOST else column.values[code] for code in column.codes
+    ] == texts * copies
+
+
+def test_floats_are_not_misread_under_a_decimal_comma():
+    for data in {"a": [1.234, 2.0]}, pa.table({"a": [1.234, 2.0]}):
+        assert Table(data, [], decimal=",").columns[0].numbers == (Decimal("1.234"), 2)
+
+
+def test_a_row_of_nulls_is_an_object():
+    assert Table(pd.DataFrame({"a": [None, 1], "b": [None, 2]}), []).objects == 2
+
+
+@pytest.mark.parametrize(
+    ("data", "message"),
+    [
+        ({"a": [1, 2], "d": [1]}, "column 'd' has 1 cell, but column 'a' has 2"),
+        ({"a": "text"}, "column 'a' is a str"),
+        ({}, "no rows"),
+        ([], "no rows"),
+        (pd.DataFrame({"a": []}), "no rows"),
+        (pa.table({"a": pa.array([], pa.int8())}), "no rows"),
+        ([[1, 2], [3]], "row 2 has 1 cell"),
+        (pd.DataFrame([[1, 2]], columns=["a", "a"]), "both named 'a'"),
+        (pa.table({"a": [[1], [2]]}), "lists or records"),
+        ("plants.csv", "use read_table"),
+        (7, "cannot make a table"),
+    ],
+)
+def test_bad_data(data, message):
+    with pytest.raises(InputError, match=message):
+        Table(data)

@@ -1,0 +1,149 @@
+import random
+from decimal import Decimal
+from fractions import Fraction
+
+import pytest
+
+from logicreduct.errors import InputError, OptionError
+from logicreduct.table import DONT_CARE, LOST, Table, canonical
+
+
+def table_of(cells, **options):
+    return Table({"a": cells}, [], **options)
+
+
+def codes(cells, **options):
+    return table_of(cells, **options).codes[0].tolist()
+
+
+@pytest.mark.parametrize(
+    ("cells", "expected"),
+    [
+        (["1", "1.0", "1,0", "+1.", "10e-1", "１"], [0] * 6),
+        (["0", "-0.00", ".5", "0.50", "?"], [0, 0, 1, 1, LOST]),
+        (["10", "9", "−3", "inf", "-Infinity"], [3, 2, 1, 4, 0]),
+        (["9007199254740993", "9007199254740992", "9007199254740993.0"], [1, 0, 1]),
+        (["0.1", "0.10000000000000000000000000000000000001", "1e400", "2e400"], [0, 1, 2, 3]),
+        (["010", "002", "100", "7"], [2, 0, 3, 1]),
+        (["7", "007", "7.0"], [1, 0, 2]),
+        (["1,234.5", "1,200", "1200", "1 200"], [1, 0, 0, 0]),
+        (["1.234,5", "1.200", "1200"], [1, 0, 0]),
+        (["1,250", "1,25", "0,5"], [1, 1, 0]),
+        (["1.250", "1.25"], [0, 0]),
+        (["1_0", "10", "1e1"], [1, 0, 2]),
+        (["1.1", "1.10", "2.x"], [0, 1, 2]),
+        (["yes", "Yes", "YES", "no", "No", "NO"], [1, 1, 1, 0, 0, 0]),
+        (["very high", "Very high", "Very High"], [0, 0, 0]),
+        (["hayır", "HAYIR", "é", "e\u0301", " é\u200b"], [0, 0, 1, 1, 1]),
+        (["None", "-", "Na", "*"], [2, 0, 1, DONT_CARE]),
+        (["?", "", " ", "NA", "N/A", "NaN", "NULL", "#N/A", "nan", "null", "n/a"], [LOST] * 11),
+    ],
+)
+def test_which_cells_are_one_value(cells, expected):
+    assert codes(cells) == expected
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_numbers_rank_by_exact_value(seed):
+    chance = random.Random(seed)
+    base = chance.choice([0, 10**17])
+    hundredths = [base + chance.randrange(-300, 300) for _ in range(80)]
+    marks = chance.choice([".", ",", ".,"])
+
+    def spelt(number):
+        whole = f"{'-' * (number < 0)}{abs(number) // 100}"
+        fixed = f"{whole}{chance.choice(marks)}{abs(number) % 100:02}"
+        return chance.choice([fixed, f"{fixed}00", f" {fixed}", f"{number}e-2"])
+
+    column = table_of([spelt(number) for number in hundredths]).columns[0]
+    ordered = sorted(set(hundredths))
+    assert column.codes.tolist() == [ordered.index(number) for number in hundredths]
+    assert [Fraction(number) * 100 for number in column.numbers] == ordered
+
+
+def test_commas_that_could_be_either():
+    with pytest.raises(InputError, match=r"column 'a', '1,000' could be .*--decimal"):
+        codes(["1,000", "2,500", "3"])
+    assert codes(["1,000", "2,500", "3"], decimal=",") == [0, 1, 2]
+    assert codes(["1,000", "2,500", "3"], decimal=".") == [1, 2, 0]
+    assert codes(["1,2", "1,20"], decimal=".") == [0, 1]
+
+
+def test_points_beside_decimal_commas():
+    with pytest.raises(InputError, match="--decimal"):
+        codes(["1.200", "2,5"])
+    data = {"weight": ["2,5", "3"], "count": ["1.200", "15"]}
+    with pytest.raises(InputError, match=r"column 'count', '1\.200' could be .*--decimal"):
+        Table(data, [])
+    assert Table(data, [], decimal=",").columns[1].numbers == (15, 1200)
+
+
+@pytest.mark.parametrize("cells", [["Aa", "aa"], ["M", "m"], ["yes", "yEs"], ["Maße", "Masse"]])
+def test_other_clashes_of_case_need_a_choice(cells):
+    with pytest.raises(InputError, match=r"column 'a'.*--case"):
+        codes(cells)
+    assert codes(cells, case="fold") == [0, 0]
+    assert len(set(codes(cells, case="keep"))) == 2
+    assert Table({"a": cells, "d": [1, 2]}, ignore="a").attributes == ()
+
+
+def test_folding_is_announced_once(caplog):
+    table = Table({name: ["yes", "Yes"] for name in "abcdefg"})
+    assert caplog.messages == list(table.notices)
+    assert table.notices == (
+        "'yes', 'Yes' were read as one value in columns 'a', 'b', 'c', 'd', 'e' and 2 more; "
+        "--case keep tells them apart",
+    )
+
+
+def test_look_alikes_are_pointed_out():
+    assert "'high' and 'high.'" in table_of(["high", "high.", "low"]).notices[0]
+    assert "'-'" in table_of(["1", "1.0", "-"]).notices[0]
+    assert "'#DIV/0!'" in table_of([*range(20), "#DIV/0!"]).notices[0]
+    assert table_of(["2", "3", "5more"]).notices == ()
+
+
+def test_given_tokens_replace_the_lists():
+    cells = ["?", "*", "-", "NA", None]
+    assert codes(cells, lost="-") == [0, DONT_CARE, LOST, 1, LOST]
+    assert codes(cells, dont_care=["-", "?"]) == [DONT_CARE, 0, DONT_CARE, LOST, LOST]
+    assert codes(cells, lost="*") == [1, LOST, 0, 2, LOST]
+    with pytest.raises(OptionError, match="both --lost and --dont-care"):
+        codes(cells, lost="-", dont_care="-")
+
+
+def test_a_given_token_stands_for_its_value():
+    assert codes(["unknown", "Unknown", "Null"], lost=["unknown", "null"]) == [LOST, LOST, 0]
+    assert codes(["-999", "-999.0", "5", "-9"], lost=-999) == [LOST, LOST, 1, 0]
+
+
+@pytest.mark.parametrize(
+    ("rule", "expected"),
+    [
+        ("marked", [0, LOST, LOST, DONT_CARE]),
+        ("lost", [0, LOST, LOST, LOST]),
+        ("dont-care", [0, DONT_CARE, DONT_CARE, DONT_CARE]),
+        ("value", [0, 1, 1, 2]),
+    ],
+)
+def test_missing_rules(rule, expected):
+    cells = ["x", "?", "NA", "*"]
+    for table in table_of(cells, missing=rule), table_of(cells, missing="value").with_missing(rule):
+        assert table.codes.tolist() == [expected]
+        assert table.cardinalities.tolist() == [max(expected) + 1]
+        assert (table.lost_cells, table.dont_care_cells) == (2, 1)
+        assert table.columns[0].codes.tolist() == [0, LOST, LOST, DONT_CARE]
+
+
+@pytest.mark.parametrize("size", [125, 126, 127, 128, 256, 32_766, 32_768])
+def test_codes_never_overflow(size):
+    assert codes([*range(size), "?", "*"], missing="value") == list(range(size + 2))
+
+
+def test_canonical_agrees_with_the_table():
+    assert canonical(" 1,50 ") == canonical("15e-1") == Decimal("1.5")
+    assert canonical("1,000", decimal=".") == 1000
+    assert canonical("NO") == canonical("no") != canonical("nO")
+    assert canonical("Aa", case="fold") == canonical("aa", case="fold")
+    assert canonical("Yes", case="keep") != canonical("yes", case="keep")
+    assert canonical("007", numeric=False) != canonical("7", numeric=False)

@@ -1,0 +1,83 @@
+import io
+import random
+from pathlib import Path
+
+import pytest
+from fixtures.samples import FILES, FOLDER, PLANTS, coded
+
+from logicreduct.errors import OptionError, RunError
+from logicreduct.table import LOST, Column, Table, read_table
+
+
+def written(table):
+    stream = io.BytesIO()
+    table.write(stream)
+    return stream.getvalue().decode()
+
+
+@pytest.mark.parametrize("suffix", [".csv", ".tsv", ".csv.gz", ".parquet"])
+@pytest.mark.parametrize("name", FILES)
+def test_every_format_reads_back(tmp_path, name, suffix):
+    read_table(FOLDER / name).write(tmp_path / f"out{suffix}")
+    assert coded(read_table(tmp_path / f"out{suffix}")) == PLANTS
+
+
+def test_cells_stay_as_typed(tmp_path):
+    path = tmp_path / "in.csv"
+    path.write_text("id;d;a;b;c\np;Yes;1,50;NA;0\nq;?;2;x;0\nr;yes;1.5;;0\ns;no;*;x;0\n")
+    table = read_table(path, "d")
+    cut = table.with_columns([Column("a", [0, 0, 0], ["any"]), *table.columns[1:]])
+    assert written(cut.select("a,b")) == 'id,a,b,d\np,"1,50",NA,Yes\nr,1.5,,yes\ns,*,x,no\n'
+    assert written(table.take([2, 0]).select([])) == "id,d\ns,no\np,Yes\n"
+
+
+def test_a_new_column_is_written_from_its_values():
+    table = Table({"d": ["x", "y"]}).with_columns([Column("new", [0, LOST], ["v"])])
+    assert written(table) == "new,d\nv,x\n?,y\n"
+
+
+def test_a_name_does_not_become_a_formula(tmp_path):
+    table = Table({"=1+1": [1, 2], "@d": ["x", "y"]})
+    assert written(table).startswith(" =1+1, @d\n")
+    table.write(tmp_path / "out.csv")
+    assert read_table(tmp_path / "out.csv").attributes == ("=1+1",)
+
+
+def test_values_that_csv_takes_for_marks_are_pointed_out(tmp_path, caplog):
+    path = tmp_path / "in.arff"
+    path.write_text("@relation r\n@attribute a {NA,EU}\n@attribute d {x}\n@data\nNA,x\n")
+    assert written(read_table(path)) == "a,d\nNA,x\n"
+    assert "'NA'" in caplog.text
+
+
+CELLS = [None, "", "?", "*", "1,5", "1.5", "a;b", "a|b", 'q"q', "l\nm", "t\tu", "é", "=1", "-"]
+
+
+@pytest.mark.parametrize("seed", range(100))
+def test_any_cells_read_back(tmp_path, seed):
+    chance = random.Random(seed)
+    names = chance.sample(["a", "b,c", "e;f", "größe", '"g"', "h\ni"], chance.randint(1, 4))
+    pool = chance.sample(CELLS, 3)
+    options = {"decision": [], **chance.choice([{}, {"lost": "-"}, {"dont_care": "?"}])}
+    if "lost" in options:  # Then an empty cell is a value, and a row of them cannot be written.
+        pool = [cell for cell in pool if cell != ""]
+    table = Table({name: chance.choices([*pool, "z"], k=5) for name in names}, **options)
+    path = tmp_path / chance.choice(["out.csv", "out.tsv", "out.parquet"])
+    table.write(path)
+    assert coded(read_table(path, **options)) == coded(table)
+
+
+def test_failures_leave_the_old_file(tmp_path):
+    table, old = Table({"a": [1], "d": [2]}), tmp_path / "old.xlsx"
+    old.write_text("kept")
+    with pytest.raises(OptionError, match=r"\.csv"):
+        table.write(old)
+    with pytest.raises(RunError, match="cannot write"):
+        table.write(tmp_path / "absent" / "out.csv")
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["kept"]
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs a device that is always full")
+def test_a_full_disk():
+    with pytest.raises(RunError, match="No space left"):
+        Table({"a": [1], "d": [2]}).write("/dev/full")
