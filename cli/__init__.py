@@ -1,0 +1,58 @@
+"""The `logicreduct` command: a thin layer over the public functions of the same names."""
+
+import sys
+from importlib import import_module
+from typing import Annotated
+
+import typer
+
+import logicreduct as lr
+
+COMMANDS = {
+    "Find reducts": ("reducts", "count", "core", "minimal"),
+    "Explain": ("info", "check", "regions", "matrix"),
+    "Pass on": ("reduce",),
+}
+
+
+def build_app(only: str | None = None, styled: bool = True) -> typer.Typer:
+    """All commands, or just one, which starts sooner."""
+    app = typer.Typer(
+        name="logicreduct",
+        no_args_is_help=True,
+        add_completion=False,
+        pretty_exceptions_enable=False,
+        rich_markup_mode="markdown" if styled else None,
+        context_settings={"help_option_names": ["-h", "--help"]},
+    )
+    app.callback()(_overview)
+    for panel, names in COMMANDS.items():
+        for name in names:
+            if only in (None, name):
+                function = getattr(import_module(f"logicreduct.cli.commands.{name}"), name)
+                app.command(name, rich_help_panel=panel)(function)
+    return app
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        print(f"logicreduct {lr.__version__}")
+        raise typer.Exit
+
+
+def _overview(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Print the version.")
+    ] = False,
+) -> None:
+    """Which columns of a decision table do you really need? Exact rough-set attribute reduction.
+
+    Example: `logicreduct reducts examples/flu.csv`
+    """
+
+
+def main() -> None:
+    arguments = sys.argv[1:]
+    named = [name for names in COMMANDS.values() for name in names if [name] == arguments[:1]]
+    wants_help = not arguments or bool({"-h", "--help"} & set(arguments))
+    build_app(next(iter(named), None), styled=wants_help)(prog_name="logicreduct")

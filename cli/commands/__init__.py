@@ -1,0 +1,1 @@
+"""One command per file. The docstring of its function is its help."""

@@ -12,6 +12,8 @@ from logicreduct.bits import Masks
 from logicreduct.budget import Budget
 from logicreduct.clauses.absorption import absorb
 from logicreduct.errors import InputError
+from logicreduct.files import FilePath
+from logicreduct.text import counted
 
 _SHOWN_CLAUSES = 8
 
@@ -46,6 +48,16 @@ class Cnf:
             raise InputError(f"clause {rows.index([]) + 1} is empty, so no set can hit it")
         masks = bits.from_sets(([position[name] for name in row] for row in rows), len(position))
         return cls(tuple(map(str, position)), absorb(masks, Budget()))
+
+    @staticmethod
+    def is_file(path: FilePath) -> bool:
+        """Whether a path is named like a DIMACS file."""
+        return str(path).lower().removesuffix(".gz").endswith((".cnf", ".dimacs"))
+
+    def summary(self) -> str:
+        return (
+            f"{counted(len(self.attributes), 'variable')}, {counted(len(self), 'absorbed clause')}"
+        )
 
     @cached_property
     def clauses(self) -> list[tuple[str, ...]]:

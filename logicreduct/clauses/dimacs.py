@@ -24,10 +24,6 @@ _NAME = re.compile(r'c\s+var\s+([0-9]{1,18})\s+(".*)')
 _NUMBERS = re.compile(r"[0-9 \t]*")
 
 
-def is_dimacs(path: FilePath) -> bool:
-    return str(path).lower().removesuffix(".gz").endswith((".cnf", ".dimacs"))
-
-
 def read_cnf(path: FilePath) -> Cnf:
     """Read and absorb a DIMACS CNF that has positive literals only.
 

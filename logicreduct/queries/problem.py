@@ -11,7 +11,6 @@ from weakref import WeakSet
 
 from logicreduct.budget import Budget, Stopped, StopReason, current_watch, notice
 from logicreduct.clauses import Cnf, read_cnf
-from logicreduct.clauses.dimacs import is_dimacs
 from logicreduct.engines import ENGINES
 from logicreduct.engines.task import Run
 from logicreduct.errors import LimitError, OptionError, UnfinishedError, check_choice
@@ -231,7 +230,7 @@ def pose(
 ) -> Problem:
     """Check the options, and start the clock."""
     if isinstance(source, str | os.PathLike):
-        source = read_cnf(source) if is_dimacs(source) else read_table(source)
+        source = read_cnf(source) if Cnf.is_file(source) else read_table(source)
     elif not isinstance(source, Table | Cnf):
         raise OptionError(
             f"expected a Table, a Cnf or a path, not {type(source).__name__}; "
@@ -285,7 +284,13 @@ def _criterion(
 
 
 def _numbered(wanted: Names | None, names: Sequence[str], option: str) -> list[int]:
-    return [] if wanted is None else sorted(resolve_names(wanted, names, option))
+    if wanted is None:
+        return []
+    listed = [wanted] if isinstance(wanted, str) else wanted
+    # Output writes the empty set as {}, so that is read back.
+    return sorted(
+        resolve_names([n for n in listed if n in names or n not in ("", "{}")], names, option)
+    )
 
 
 def check_share(option: str, value: float | None) -> None:

@@ -1,0 +1,15 @@
+from typing import Any
+
+from logicreduct.cli.options import FORMAT, SEARCH
+from logicreduct.cli.running import command
+
+import logicreduct as lr
+
+
+@command(SEARCH, FORMAT, functions=True)
+def core(table: Any, **options: Any) -> Any:
+    """Give the indispensable attributes: those that every reduct holds.
+
+    Example: `logicreduct core examples/flu.csv`
+    """
+    return lr.core(table, **options)

@@ -1,0 +1,15 @@
+from typing import Any
+
+from logicreduct.cli.options import FORMAT, SEARCH
+from logicreduct.cli.running import command
+
+import logicreduct as lr
+
+
+@command(SEARCH, FORMAT, functions=True)
+def count(table: Any, **options: Any) -> Any:
+    """Count the reducts, by size and by attribute, without listing them.
+
+    Example: `logicreduct count examples/flu.csv --format json`
+    """
+    return lr.count(table, **options)

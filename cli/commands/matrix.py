@@ -1,0 +1,15 @@
+from typing import Any
+
+from logicreduct.cli.options import CRITERION, FORMAT
+from logicreduct.cli.running import command
+
+import logicreduct as lr
+
+
+@command(CRITERION, FORMAT)
+def matrix(table: Any, **options: Any) -> Any:
+    """Print the discernibility matrix, and its function before and after absorption.
+
+    Example: `logicreduct matrix examples/flu.csv`
+    """
+    return lr.matrix(table, **options)

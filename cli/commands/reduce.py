@@ -1,0 +1,24 @@
+from typing import Annotated, Any
+
+import typer
+from logicreduct.cli.options import SEARCH, Costs, Names
+from logicreduct.cli.running import command
+
+import logicreduct as lr
+from logicreduct.text import counted
+
+
+@command(SEARCH, remark=lambda table: f"kept {counted(len(table.attributes), 'attribute')}")
+def reduce(
+    table: Any,
+    attributes: Annotated[
+        Names, typer.Option(metavar="NAMES", help="What to keep. Default: a minimal reduct.")
+    ] = None,
+    costs: Costs = None,
+    **options: Any,
+) -> Any:
+    """Write the table cut down to a reduct, with every kept cell as it was typed.
+
+    Example: `logicreduct reduce examples/flu.csv -o short.csv`
+    """
+    return lr.reduce(table, attributes, costs=costs, **options)

@@ -1,0 +1,215 @@
+"""What every command does around its query: read, summarise, write, and pick the exit code."""
+
+import inspect
+import os
+import signal
+import sys
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import Annotated, Any, BinaryIO, cast
+
+import typer
+from logicreduct.cli.console import Console
+from logicreduct.cli.options import OUTPUT, READING, Group
+
+import logicreduct as lr
+
+Query = Callable[..., Any]
+
+DONE, NO, BAD_INPUT, TIME_LIMIT, INTERRUPTED = 0, 1, 2, 3, 130
+
+_FILES_READ = ("table", "costs", "rules", "train")
+_FILES_WRITTEN = ("output", "save")
+_FORMATS = {".txt": "text", ".json": "json", ".jsonl": "jsonl", ".csv": "csv"}
+_STOPS = {
+    "limit": ("--limit was reached", DONE),
+    "time-limit": ("the time limit ran out", TIME_LIMIT),
+    "interrupt": ("interrupted", INTERRUPTED),
+}
+
+
+def command(
+    *groups: Group, functions: bool = False, remark: Callable[[Any], str | None] | None = None
+) -> Callable[[Query], Query]:
+    """Make a command of `query(table, own options..., **options)`.
+
+    `table` is read with the table options, and with `functions` it may be a DIMACS file. A query
+    that has a parameter `reading` gets the path and those options instead, and reads for itself.
+    `options` are those of `groups` that were given. The query returns something with
+    `write(target)`, or `write(target, format)` if FORMAT is among the groups. `remark` says one
+    more line about that, on stderr.
+    """
+
+    def decorate(query: Query) -> Query:
+        declared = inspect.signature(query).parameters
+        own = [
+            parameter.replace(kind=parameter.KEYWORD_ONLY)
+            for name, parameter in declared.items()
+            if name not in ("table", "reading", "options")
+        ]
+        about = (
+            "The table's file, or - for standard input." + functions * " Or a monotone .cnf file."
+        )
+        table = inspect.Parameter(
+            "table",
+            inspect.Parameter.KEYWORD_ONLY,
+            annotation=Annotated[str, typer.Argument(metavar="TABLE", help=about)],
+        )
+        parameters = [table, *own, *READING, *(p for group in groups for p in group), *OUTPUT]
+
+        def run(**arguments: Any) -> None:
+            with lr.watch() as watch, Console(watch, arguments.pop("quiet")) as console:
+                job = _Job(query, arguments, watch, console)
+                raise typer.Exit(job.exit_code(functions, remark))
+
+        run.__doc__ = query.__doc__
+        run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+        run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+        return run
+
+    return decorate
+
+
+class _Job:
+    def __init__(
+        self, query: Query, arguments: dict[str, Any], watch: lr.Watch, console: Console
+    ) -> None:
+        self._query, self._watch, self._console = query, watch, console
+        self._started = time.monotonic()
+        self._takes = set(arguments)
+        self._given = {k: v for k, v in arguments.items() if v is not None and v is not False}
+
+    def exit_code(self, functions: bool, remark: Callable[[Any], str | None] | None) -> int:
+        try:
+            _check_files(self._given)
+            result = self._answer(functions)
+        except BrokenPipeError:
+            _discard_output()
+            return DONE
+        except KeyboardInterrupt:
+            return self._fail("interrupted", INTERRUPTED)
+        except lr.UnfinishedError as error:
+            return self._fail(str(error), INTERRUPTED if self._watch.interrupted else TIME_LIMIT)
+        except lr.LogicReductError as error:
+            return self._fail(f"error: {error}", BAD_INPUT)
+        except MemoryError:
+            return self._fail("error: this needs more memory than there is", BAD_INPUT)
+        if remark and (line := remark(result)):
+            self._console.say(line)
+        if stopped := getattr(result, "stopped", None) or self._watch.stopped:
+            cause, code = _STOPS[stopped]
+            return self._fail(f"partial answer: {cause}", code)
+        return NO if getattr(result, "reduct", None) is False else DONE
+
+    def _fail(self, message: str, code: int) -> int:
+        self._console.say(message, always=True)
+        return code
+
+    def _answer(self, functions: bool) -> Any:
+        options = dict(self._given)
+        path, output = options.pop("table"), options.pop("output", None)
+        reading = {p.name: options.pop(p.name) for p in READING if p.name in options}
+        format = options.pop("format", _FORMATS.get(Path(output or "").suffix.lower(), "text"))
+        if format not in _FORMATS.values():
+            choices = ", ".join(_FORMATS.values())
+            raise lr.OptionError(f"--format cannot be {format!r}; choose one of: {choices}")
+        if "reading" in inspect.signature(self._query).parameters:
+            table, options["reading"] = path, reading
+        else:
+            table = self._read(path, reading, functions)
+        if options.get("time_limit", 0) > 0:
+            spent = time.monotonic() - self._started
+            options["time_limit"] = max(0.0, options["time_limit"] - spent)
+        self._watch.status = ""
+        _catch_signals(self._watch)
+        result = self._query(table, **options)
+        target = cast(BinaryIO, _Stdout(self._console)) if output in (None, "-") else output
+        result.write(target, *([format] if "format" in self._takes else []))
+        return result
+
+    def _read(self, path: str, reading: dict[str, Any], functions: bool) -> Any:
+        self._watch.status = "reading"
+        if functions and lr.Cnf.is_file(path):
+            for option in reading:
+                raise lr.OptionError(
+                    f"--{option.replace('_', '-')} needs a table, not a DIMACS file"
+                )
+            function = lr.read_cnf(path)
+            self._console.say(function.summary())
+            return function
+        table = lr.read_table(path, **reading)
+        default = "positive" if table.decision else "indiscernibility"
+        criterion = f"; criterion {self._given.get('preserve', default)}"
+        self._console.say(table.summary() + criterion * ("preserve" in self._takes))
+        return table
+
+
+class _Stdout:
+    """Standard output as bytes. On a terminal, results take over from the progress display."""
+
+    closed = False
+
+    def __init__(self, console: Console) -> None:
+        self._console = console
+
+    def write(self, data: bytes) -> int:
+        if sys.stdout.isatty():
+            self._console.end_progress()
+        try:
+            sys.stdout.buffer.write(data)
+            sys.stdout.buffer.flush()
+        except BrokenPipeError:
+            raise
+        except OSError as error:
+            _discard_output()
+            raise lr.RunError(f"cannot write the output: {error.strerror}") from error
+        return len(data)
+
+    def flush(self) -> None:
+        pass
+
+
+def _discard_output() -> None:
+    """Keep Python from trying the failed write again at exit."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
+def _check_files(given: dict[str, Any]) -> None:
+    """Refuse before the work, so that neither an input nor a long search is lost."""
+    taken = [Path(given[name]) for name in _FILES_READ if name in given]
+    for name in _FILES_WRITTEN:
+        if given.get(name, "-") == "-":
+            continue
+        path = Path(given[name])
+        if any(_same_file(path, other) for other in taken):
+            raise lr.OptionError(f"--{name} {path} would overwrite a file in use; choose another")
+        if os.path.isdir(path) or not os.path.isdir(path.parent):  # noqa: PTH112
+            fault = "is a folder" if os.path.isdir(path) else "is in no existing folder"  # noqa: PTH112
+            raise lr.OptionError(f"--{name} {path} {fault}; give the path of a file")
+        taken.append(path)
+
+
+def _same_file(path: Path, other: Path) -> bool:
+    try:
+        if str(other) == "-":
+            return path.is_file() and os.path.samestat(path.stat(), os.fstat(0))
+        return path.samefile(other)
+    except OSError:
+        return os.path.realpath(path) == os.path.realpath(other)
+
+
+def _catch_signals(watch: lr.Watch) -> None:
+    """Ctrl-C asks for the partial answer. Another, a while later, gives up on that."""
+    first = float("inf")
+
+    def interrupt(*_: object) -> None:
+        nonlocal first
+        first = min(first, time.monotonic())
+        if time.monotonic() - first > 1:
+            raise KeyboardInterrupt
+        watch.interrupt()
+
+    signal.signal(signal.SIGINT, interrupt)
+    # Unwinding removes a half-written draft of the output.
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
