@@ -2,13 +2,19 @@
 
 import random
 from dataclasses import replace
+from functools import cache
 from itertools import combinations
 
+import highspy
+import numpy as np
 import pytest
 
 from logicreduct import bits
-from logicreduct.engines.search.minimum import find_minimum, tied_minima
-from logicreduct.engines.task import Run, Task
+from logicreduct.budget import Budget, Stopped, watch
+from logicreduct.engines.search.minimum import find_minimum, local, proof, sparse, tied_minima
+from logicreduct.engines.search.minimum.programme import programme_of
+from logicreduct.engines.task import Bounds, Run, Task
+from logicreduct.errors import OptionError
 
 
 def naive_minima(task):
@@ -59,7 +65,14 @@ def random_task(seed):
     )
 
 
-def check(task, least, minima, run):
+@cache
+def small_case(seed):
+    task = random_task(seed)
+    return task, *naive_minima(task)
+
+
+def cheapest(task, least, run):
+    """The cost of the last solution. Every bound and solution on the way is checked."""
     best = None
     for bounds in find_minimum(task, run):
         assert least is None or bounds.lower <= least
@@ -67,13 +80,107 @@ def check(task, least, minima, run):
             best = bounds.best
             assert bits.meets(task.clauses, bits.from_set(best, task.variables)).all()
             assert within_limits(task, best)
-    assert (best if best is None else task.cost(best)) == least
+    return None if best is None else task.cost(best)
+
+
+def check(task, least, minima, run):
+    assert cheapest(task, least, run) == least
     if least is not None:
         batches = tied_minima(replace(task, max_cost=least, min_cost=0), run)
         assert sorted(tuple(row) for batch in batches for row in batch.tolist()) == minima
 
 
-@pytest.mark.parametrize("seed", range(400))
-def test_small_tasks_equal_the_twin(seed):
-    task = random_task(seed)
-    check(task, *naive_minima(task), Run())
+@pytest.fixture(params=["trial", "dense", "sparse"])
+def any_method(request, monkeypatch):
+    """Also force each exact search, with no local search to help it, in the smallest steps."""
+
+    def choose_method(self):
+        if request.param == "sparse":
+            programme = programme_of(self._problem, Budget())
+            bound, root = sparse.root_bound(programme, self.method.root, 10_000)
+            self.lower = max(self.lower, min(bound, self.upper))
+            self.method = proof.Method(sparse.step, programme, root)
+        yield
+
+    if request.param != "trial":
+        monkeypatch.setattr(proof.Proof, "choose_method", choose_method)
+        monkeypatch.setattr(local, "start", lambda problem: None)
+
+
+@pytest.mark.parametrize("work", [1, proof.STEP_WORK])
+def test_small_tasks_equal_the_twin(any_method, work, monkeypatch):
+    monkeypatch.setattr(proof, "STEP_WORK", work)
+    monkeypatch.setattr(proof, "TRIAL_WORK", min(work * 64, proof.TRIAL_WORK))
+    for seed in range(250):
+        task, least, minima = small_case(seed)
+        proven = random.Random(seed).choice([0, least or 0])
+        check(replace(task, min_cost=proven), least, minima, Run(jobs=1 + (seed % 10 == 0)))
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_larger_tasks_equal_highs(any_method, seed):
+    rng = random.Random(seed)
+    width, count, sizes = [
+        (30, 90, (2, 2)),
+        (34, 60, (2, 5)),
+        (24, 400, (9, 14)),
+        (130, 40, (25, 40)),
+    ][seed % 4]
+    clauses = [rng.sample(range(width), rng.randint(*sizes)) for _ in range(count)]
+    costs = None if seed < 4 else tuple(rng.randint(1, 50) for _ in range(width))
+    task = Task(width, bits.from_sets(clauses, width), costs=costs)
+    least = highs_minimum(task, clauses)
+    assert cheapest(task, least, Run()) == least
+
+
+def highs_minimum(task, clauses):
+    model = highspy.Highs()
+    model.silent()
+    model.setOptionValue("mip_rel_gap", 0.0)
+    x = [model.addBinary(obj=task.cost([v])) for v in range(task.variables)]
+    for clause in clauses:
+        model.addConstr(sum(x[v] for v in clause) >= 1)
+    model.run()
+    return round(model.getObjectiveValue())
+
+
+def disjoint_pairs(count, **limits):
+    return Task(
+        2 * count, bits.from_sets([[v, v + count] for v in range(count)], 2 * count), **limits
+    )
+
+
+@pytest.mark.parametrize("jobs", [1, 2])
+def test_many_ties_come_once_each(any_method, jobs):
+    batches = list(tied_minima(disjoint_pairs(16, max_cost=16), Run(jobs=jobs)))
+    codes = (1 << np.concatenate(batches).astype(np.int64)).sum(axis=1)
+    assert len(batches) > 1
+    assert len(codes) == len(np.unique(codes)) == 2**16
+
+
+def test_ties_stream_from_a_tree_of_any_depth():
+    first = next(tied_minima(disjoint_pairs(300, max_cost=300), Run()))
+    assert (np.sort(first % 300) == np.arange(300)).all()
+
+
+def test_a_stopped_search_has_given_a_solution_and_an_honest_bound():
+    rng = random.Random(0)
+    planted = range(60)
+    clauses = [[rng.choice(planted), *rng.sample(range(60, 400), 5)] for _ in range(4000)]
+    task, seen = Task(400, bits.from_sets(clauses, 400)), []
+    with watch() as handle, pytest.raises(Stopped):
+        for bounds in find_minimum(task, Run()):
+            seen.append(bounds)
+            handle.interrupt()
+    assert bits.meets(task.clauses, bits.from_set(seen[-1].best, 400)).all()
+    assert seen[-1].lower <= len(planted)
+
+
+def test_costs_that_overflow_name_another_engine():
+    with pytest.raises(OptionError, match="--engine pysat"):
+        list(find_minimum(disjoint_pairs(1, costs=(1, 2**70)), Run()))
+
+
+def test_huge_costs_with_a_common_factor_work():
+    *_, last = find_minimum(disjoint_pairs(1, costs=(3 * 2**70, 2**71)), Run())
+    assert last == Bounds(2**71, (1,))

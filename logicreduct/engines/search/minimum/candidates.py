@@ -3,20 +3,9 @@
 import numpy as np
 
 from logicreduct.bits import Masks
-from logicreduct.compiled import kernel, lowest_bit
+from logicreduct.compiled import lowest_bit
 from logicreduct.engines.search.minimum.problem import Problem
-
-# Kernels here allocate nothing, so they can do without counting references to their arrays.
-entry = kernel(_nrt=False, no_cfunc_wrapper=True)
-inner = kernel(_nrt=False, no_cfunc_wrapper=True, no_cpython_wrapper=True)
-
-NONE, ONE, ALL = np.uint64(0), np.uint64(1), ~np.uint64(0)
-
-
-@inner
-def bit(index: int) -> np.uint64:
-    """The bit of an element, within word `index >> 6`."""
-    return ONE << np.uint64(index & 63)
+from logicreduct.engines.search.minimum.words import NONE, ONE, bit, inner
 
 
 @inner

@@ -13,21 +13,13 @@ from numpy.typing import NDArray
 from logicreduct import bits
 from logicreduct.bits import Masks
 from logicreduct.compiled import lowest_bit, popcount
-from logicreduct.engines.search.minimum.candidates import (
-    NONE,
-    bit,
-    entry,
-    inner,
-    keep_affordable,
-    keep_harmless,
-)
-from logicreduct.engines.search.minimum.problem import Outcome, Piece, Problem
+from logicreduct.engines.search.minimum.candidates import keep_affordable, keep_harmless
+from logicreduct.engines.search.minimum.problem import SOLUTIONS_PER_STEP, Outcome, Piece, Problem
+from logicreduct.engines.search.minimum.words import NONE, ONE, bit, entry, inner
 
-WORK_PER_STEP = 20_000_000
-SOLUTIONS_PER_STEP = 1 << 14
-_SAMPLE = 32
+_SAMPLE = 24
 """How many open clauses a node lists before it branches."""
-_CHUNK = 64
+_CHUNK = 48
 
 
 class _Stack(NamedTuple):
@@ -46,7 +38,7 @@ class _Stack(NamedTuple):
     scratch: Masks
 
 
-def step(problem: Problem, piece: Piece) -> tuple[Outcome, list[Piece]]:
+def step(problem: Problem, piece: Piece, quota: int) -> tuple[Outcome, list[Piece]]:
     clauses, words = problem.rows.shape
     path = bits.to_set(piece.chosen)
     base = len(path)
@@ -63,13 +55,11 @@ def step(problem: Problem, piece: Piece) -> tuple[Outcome, list[Piece]]:
         read=np.zeros(levels, np.int64),
         scratch=np.zeros(words, np.uint64),
     )
-    stack.listed[0] = clauses
     stack.path[1 : base + 1] = path
     stack.spent[base] = problem.costs[path].sum()
     stack.chosen[base], stack.candidates[base] = piece.chosen, piece.candidates
-    stack.open[0, :clauses] = np.arange(clauses, dtype=np.uint32)
     found = np.empty((SOLUTIONS_PER_STEP, words), np.uint64)
-    depth, count, limit, work = _search(problem, stack, base, piece.limit, found, WORK_PER_STEP)
+    depth, count, limit, work = _search(problem, stack, base, piece.limit, found, quota)
     left = [
         Piece(stack.chosen[level], stack.candidates[level], limit)
         for level in range(base, depth + 1)
@@ -100,7 +90,7 @@ def _search(
         ):
             depth -= 1
         else:
-            work += _list_open(rows, stack, depth, np.int64(_SAMPLE))
+            work += _list_open(problem, stack, depth, np.int64(_SAMPLE))
             if stack.listed[depth] == 0:
                 for word in range(words):
                     found[count, word] = chosen[word]
@@ -111,8 +101,7 @@ def _search(
             elif depth == problem.max_size:
                 depth -= 1
             else:
-                last = depth + 1 == problem.max_size or allowance < 2 * costs[0]
-                work += _choose_branches(rows, stack, depth, last)
+                work += _choose_branches(rows, stack, depth)
 
         variable = -1
         while variable < 0:
@@ -127,30 +116,34 @@ def _search(
             stack.chosen[depth, word] = stack.chosen[depth - 1, word]
             stack.candidates[depth, word] = stack.candidates[depth - 1, word]
         stack.chosen[depth, variable >> 6] |= bit(variable)
-        stack.path[depth] = variable
         stack.spent[depth] = stack.spent[depth - 1] + costs[variable]
-        stack.listed[depth] = stack.read[depth] = 0
     return depth, count, limit, work
 
 
 @inner
-def _list_open(rows: Masks, stack: _Stack, depth: int, wanted: int) -> int:
+def _list_open(problem: Problem, stack: _Stack, depth: int, wanted: int) -> int:
     """List `wanted` open clauses at `depth`, or all if there are fewer. Return the work."""
     listed, read = stack.listed, stack.read
     level, work = depth, 0
-    while level > 0 and listed[depth] < wanted:
+    while listed[depth] < wanted:
         start = read[level]
-        stop = min(start + _CHUNK, listed[level - 1])
+        stop = min(start + _CHUNK, listed[level - 1] if level else len(problem.rows))
         if start == stop:
+            if level == 0:
+                break
             level -= 1
             continue
-        word, mask = np.uint64(stack.path[level] >> 6), bit(stack.path[level])
-        source, target = stack.open[level - 1], stack.open[level]
-        count = np.uint64(listed[level])
-        for index in range(start, stop):
-            clause = source[np.uint64(index)]
-            target[count] = clause
-            count += np.uint64(rows[clause, word] & mask == NONE)
+        target, count = stack.open[level], np.uint64(listed[level])
+        if level:
+            source, column = stack.open[level - 1], problem.columns[stack.path[level]]
+            for index in range(start, stop):
+                clause = np.uint64(source[np.uint64(index)])
+                target[count] = clause
+                count += ~column[clause >> np.uint64(6)] >> (clause & np.uint64(63)) & ONE
+        else:
+            for index in range(start, stop):
+                target[np.uint64(index)] = index
+            count = np.uint64(stop)
         listed[level], read[level] = count, stop
         work += stop - start + 10
         level = min(level + 1, depth)
@@ -158,8 +151,8 @@ def _list_open(rows: Masks, stack: _Stack, depth: int, wanted: int) -> int:
 
 
 @inner
-def _choose_branches(rows: Masks, stack: _Stack, depth: int, last: bool) -> int:
-    """Branch on the listed clause of fewest candidates, or, if `last`, on what all hold."""
+def _choose_branches(rows: Masks, stack: _Stack, depth: int) -> int:
+    """Branch on the listed clause that has the fewest candidates."""
     candidates, untried = stack.candidates[depth], stack.untried[depth]
     words = len(candidates)
     sample = min(stack.listed[depth], _SAMPLE)
@@ -168,14 +161,12 @@ def _choose_branches(rows: Masks, stack: _Stack, depth: int, last: bool) -> int:
         clause = stack.open[depth, index]
         size = 0
         for word in range(words):
-            if last:
-                candidates[word] &= rows[clause, word]
             size += popcount(rows[clause, word] & candidates[word])
         if size < fewest:
             fewest, shortest = size, clause
     for word in range(words):
         untried[word] = rows[shortest, word] & candidates[word]
-    return 30 + sample * words
+    return 60 + sample * (2 + words)
 
 
 @inner
@@ -191,30 +182,60 @@ def _next_branch(problem: Problem, stack: _Stack, depth: int, allowance: int) ->
                 return -1, work
             untried[word] ^= bit(variable)
             candidates[word] ^= bit(variable)
+            stack.path[depth + 1] = variable
+            stack.listed[depth + 1] = stack.read[depth + 1] = 0
             if depth + 2 < problem.max_size and allowance - costs[variable] >= 2 * costs[0]:
                 return variable, work
-            work += 20 + 2 * len(untried)
-            if _one_more_may_do(problem.rows, stack, depth, variable):
+            if len(untried) == 1:
+                possible, effort = _one_more_does_in_a_word(problem, stack, depth, variable)
+            else:
+                possible, effort = _one_more_does(problem, stack, depth)
+            work += effort
+            if possible:
                 return variable, work
     return -1, work
 
 
 @inner
-def _one_more_may_do(rows: Masks, stack: _Stack, depth: int, variable: int) -> bool:
-    """Whether some candidate is in every listed clause that `variable` misses, if it misses any."""
-    candidates, common = stack.candidates[depth], stack.scratch
-    clauses = stack.open[depth]
+def _one_more_does(problem: Problem, stack: _Stack, depth: int) -> tuple[bool, int]:
+    """Whether the child has no open clause, or some candidate is in them all. Also the work."""
+    rows, clauses, common = problem.rows, stack.open[depth + 1], stack.scratch
     words = len(common)
-    home, mask = np.uint64(variable >> 6), bit(variable)
     for word in range(words):
-        common[word] = candidates[word]
-    for index in range(stack.listed[depth]):
-        row = rows[clauses[index]]
-        if row[home] & mask == NONE:
-            left = NONE
-            for word in range(words):
-                common[word] &= row[word]
-                left |= common[word]
-            if not left:
-                return False
-    return True
+        common[word] = stack.candidates[depth, word]
+    done, work = 0, 0
+    while True:
+        work += _list_open(problem, stack, depth + 1, done + 4) + 10 + words // 2
+        last = stack.listed[depth + 1] - 1
+        if done > last:
+            return True, work
+        # Four at once, since it takes a dozen to rule out thousands of candidates.
+        a, b = rows[clauses[done]], rows[clauses[min(done + 1, last)]]
+        c, d = rows[clauses[min(done + 2, last)]], rows[clauses[min(done + 3, last)]]
+        left = NONE
+        for word in range(words):
+            common[word] &= a[word] & b[word] & c[word] & d[word]
+            left |= common[word]
+        if not left:
+            return False, work
+        done += 4
+
+
+@inner
+def _one_more_does_in_a_word(
+    problem: Problem, stack: _Stack, depth: int, variable: int
+) -> tuple[bool, int]:
+    """The same for up to 64 variables, where it is quicker to mask the parent's clauses."""
+    clauses, common = stack.open[depth], stack.candidates[depth, 0]
+    done, work, missed = 0, 25, NONE
+    while done < stack.listed[depth]:
+        for index in range(done, stack.listed[depth]):
+            row = problem.rows[clauses[np.uint64(index)], 0]
+            hit = NONE - (row >> np.uint64(variable) & ONE)
+            common &= row | hit
+            missed |= ~hit
+            if missed & ~common == ~NONE:
+                return False, work + index
+        done = stack.listed[depth]
+        work += _list_open(problem, stack, depth, done + 1)
+    return True, work + done

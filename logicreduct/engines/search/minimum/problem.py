@@ -14,6 +14,7 @@ from logicreduct.engines.task import Task
 from logicreduct.errors import OptionError
 
 MAX_TOTAL_COST = 2**62
+SOLUTIONS_PER_STEP = 1 << 14
 _CELLS_PER_BATCH = 1 << 22
 
 
@@ -39,8 +40,13 @@ class Piece(NamedTuple):
     chosen: Masks
     candidates: Masks
     limit: int
-    multipliers: NDArray[np.int32] | None = None
+    multipliers: NDArray[np.int64] | None = None
     """Where the Lagrangian bound starts from."""
+
+
+def whole(problem: Problem, limit: int) -> Piece:
+    everything = bits.pack(np.ones(len(problem.costs), np.bool_))
+    return Piece(np.zeros_like(everything), everything, limit)
 
 
 class Outcome(NamedTuple):
@@ -88,7 +94,7 @@ def _whole_costs(costs: list[int]) -> tuple[NDArray[np.int64], int]:
     return np.array([cost // unit for cost in costs], np.int64), unit
 
 
-def _batches(rows: Masks, budget: Budget) -> Iterator[Masks]:
+def batches(rows: Masks, budget: Budget) -> Iterator[Masks]:
     size = 64 * max(1, _CELLS_PER_BATCH // (64 * 64 * rows.shape[1]))
     for start in range(0, max(1, len(rows)), size):
         budget.check()
@@ -97,7 +103,7 @@ def _batches(rows: Masks, budget: Budget) -> Iterator[Masks]:
 
 def _transposed(rows: Masks, width: int, budget: Budget) -> Masks:
     return np.hstack(
-        [bits.pack(bits.unpack(batch, width).T.copy()) for batch in _batches(rows, budget)]
+        [bits.pack(bits.unpack(batch, width).T.copy()) for batch in batches(rows, budget)]
     )
 
 
@@ -106,6 +112,6 @@ def _renumbered(rows: Masks, variables: NDArray[np.int32], budget: Budget) -> Ma
     return np.vstack(
         [
             bits.pack(bits.unpack(batch, width).take(variables, axis=1))
-            for batch in _batches(rows, budget)
+            for batch in batches(rows, budget)
         ]
     )
