@@ -40,15 +40,11 @@ def texts_of(strings: pa.Array) -> Sequence[str]:
     return PackedTexts(strings) if len(strings) > _PACKED_FROM else strings.to_pylist()
 
 
-def integers(array: pa.Array, extra: int = 0) -> NDArray[np.int32]:
-    """A view of int32 values without nulls, or with `extra=1`, of the offsets of strings."""
-    return np.frombuffer(array.buffers()[1], np.int32, len(array) + extra, 4 * array.offset)
-
-
 def indices_of(encoded: pa.DictionaryArray) -> Indices:
     if not len(encoded):
         return np.zeros(0, np.uint8)
-    return integers(encoded.indices).astype(index_type(len(encoded.dictionary)))
+    indices = np.frombuffer(encoded.buffers()[1], np.int32, len(encoded), 4 * encoded.offset)
+    return indices.astype(index_type(len(encoded.dictionary)))
 
 
 def string_array(texts: Sequence[str | None]) -> pa.Array:

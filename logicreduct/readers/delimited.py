@@ -1,10 +1,11 @@
 """CSV and its kin.
 
-Arrow reads the regular blocks of a large file. The csv module reads small and very wide files,
-for which loading or setting up Arrow costs more than it saves, and any block that Arrow declines.
+Large files go by blocks, through Arrow or a compiled splitter. The csv module reads small and very
+wide files, for which setting those up costs more than it saves, and any block that they decline.
 """
 
 import re
+import sys
 from collections.abc import Iterator
 
 from logicreduct.errors import InputError
@@ -49,6 +50,11 @@ def read(data: bytes, options: FileOptions) -> Sheet:
     return sheet
 
 
+def _is_worth_compiled_code(cells: int) -> bool:
+    """The splitter saves about 20 ns a cell, and loading numba costs half a second or more."""
+    return "numba" in sys.modules or cells >= 25_000_000
+
+
 def _unname_empty_tail(sheet: Sheet) -> list[str]:
     """Delimiters at the end of every row of a headerless file make no column."""
     width = filled_width(
@@ -61,7 +67,7 @@ class _Body:
     """The rows below the header, each cut or padded to the header's width if that loses nothing."""
 
     def __init__(self, data: bytes, delimiter: str, names: list[str], sample: list[Row]) -> None:
-        self.data, self.delimiter, self.sample = data, delimiter, sample
+        self.data, self.delimiter = data, delimiter
         self.width = len(names)
         self.shortest = filled_width(names)
         # Some programs end every data row with a delimiter. On a single row, that is a fault.
@@ -77,13 +83,13 @@ class _Body:
             limits.check_shape(data.count(line_end, start), self.width)
         is_large = rows >= ARROW_FROM_ROWS and rows * self.width >= ARROW_FROM_CELLS
         if is_large and self.delimiter.isascii() and self.delimiter != " ":
-            return self._read_blocks(start, line_bytes)
+            return self._read_blocks(start, line_bytes, rows * self.width)
         return columns_of(self._rows(Records(data, self.delimiter, start), len(data)), self.width)
 
-    def _read_blocks(self, start: int, line_bytes: int) -> list[TextColumn]:
+    def _read_blocks(self, start: int, line_bytes: int, cells: int) -> list[TextColumn]:
         from logicreduct.readers.blocks import Blocks
 
-        blocks = Blocks(self.delimiter, self.width, self.sample)
+        blocks = Blocks(self.delimiter, self.width, _is_worth_compiled_code(cells))
         size = max(BLOCK_BYTES, min(_BLOCK_ROWS * line_bytes, 16 * BLOCK_BYTES))
         while start < len(self.data):
             line = LINE.match(self.data, start + size)

@@ -58,13 +58,15 @@ MESS = {
 }
 
 
-@pytest.fixture(params=["rows", "arrow"])
+@pytest.fixture(params=["rows", "arrow", "compiled"])
 def route(request, monkeypatch):
-    if request.param == "arrow":
-        use_arrow(monkeypatch, 40)
+    if request.param != "rows":
+        use_blocks(monkeypatch, request.param, 40)
 
 
-def use_arrow(monkeypatch, block_bytes):
+def use_blocks(monkeypatch, route, block_bytes):
+    monkeypatch.setattr(delimited, "_is_worth_compiled_code", lambda cells: route == "compiled")
+    monkeypatch.setattr(delimited, "_BLOCK_ROWS", 1)
     monkeypatch.setattr(delimited, "ARROW_FROM_CELLS", 0)
     monkeypatch.setattr(delimited, "ARROW_FROM_ROWS", 0)
     monkeypatch.setattr(delimited, "BLOCK_BYTES", block_bytes)
@@ -176,7 +178,7 @@ CELLS = ["a", "b", "7", "", "?", " c ", "é", '"x,y"', '"p\nq"', '""', '"a"', ' 
 
 
 @pytest.mark.parametrize("seed", range(150))
-def test_arrow_and_the_csv_module_agree(read, monkeypatch, seed):
+def test_all_routes_agree(read, monkeypatch, seed):
     chance = random.Random(seed)
     pools = [chance.sample(CELLS[: chance.choice([3, 7, 14])], 3) for _ in range(3)]
     lines = [",".join(map(chance.choice, pools)) for _ in range(60)]
@@ -192,8 +194,26 @@ def test_arrow_and_the_csv_module_agree(read, monkeypatch, seed):
         return coded(table), [column.values for column in table.columns]
 
     by_rows = outcome()
-    use_arrow(monkeypatch, chance.choice([1, 50, 10_000]))
-    assert outcome() == by_rows
+    for route in "arrow", "compiled":
+        use_blocks(monkeypatch, route, chance.choice([1, 50, 10_000]))
+        assert outcome() == by_rows, route
+
+
+@pytest.mark.parametrize("width", [1, 3])
+def test_cells_of_every_length_stay_apart(read, monkeypatch, width):
+    chance = random.Random(width)
+    rows = [
+        [
+            "".join(chance.choices("a\1\x7fé", [20, 1, 1, 1], k=chance.randint(1, 40)))
+            for _ in range(width)
+        ]
+        for _ in range(12_000)
+    ]
+    use_blocks(monkeypatch, "compiled", 1 << 22)
+    table = read("\n".join(map(",".join, [list("klm"[:width]), *rows])), decision=[])
+    for position, column in enumerate(table.columns):
+        assert [column.values[code] for code in column.codes] == [row[position] for row in rows]
+        assert len(column.values) == len({row[position] for row in rows})
 
 
 def test_a_column_of_very_many_values(read):
