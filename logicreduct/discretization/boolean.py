@@ -2,7 +2,7 @@
 
 A pair of objects with different decisions that no other column separates gives one clause: the
 cuts that lie between the two. A prime implicant is a set of cuts that keeps all such pairs apart,
-and has none to spare.
+and has none to spare. A small table gets a smallest one, and a larger table a greedy one.
 """
 
 import heapq
@@ -12,10 +12,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from logicreduct.budget import Budget
-from logicreduct.discretization.intervals import grouped
+from logicreduct.clauses import build_clauses
+from logicreduct.discretization.intervals import grouped, present
+from logicreduct.engines.task import Run
 from logicreduct.roughsets import Conflicts, Pairs, conflicts_of
 from logicreduct.roughsets.pairs import SOURCE, TARGET
+from logicreduct.solving import ClauseSpace, Selection
 from logicreduct.table import Column, Table
+
+_EXACT_OBJECTS, _EXACT_CUTS = 60, 32
 
 Cut = tuple[int, int]
 """The index of a numeric column, and the lowest code above the cut."""
@@ -32,22 +37,35 @@ def boolean_cuts(table: Table, numeric: Sequence[Column], budget: Budget) -> lis
     criterion = "pairs" if table.decision else "indiscernibility"
     pairs = conflicts_of(table, criterion, budget).pairs
     pairs = pairs.unseparated(uncut, range(len(uncut.attributes)), budget)
-    candidates = _most_discerning(table, numeric, pairs, budget)
-    conflicts = Conflicts(_sides(table, numeric, candidates), pairs, budget)
-    kept = conflicts.pruned(range(len(candidates)))
+    candidates = _all_if_few(table, numeric)
+    if candidates:
+        clauses, _ = build_clauses(Conflicts(_sides(table, numeric, candidates), pairs, budget))
+        *_, bounds = ClauseSpace(len(candidates), "auto", Run(budget), clauses).cheapest(
+            Selection()
+        )
+        kept = list(bounds.best or ())
+    else:
+        candidates = _most_discerning(table, numeric, pairs, budget)
+        conflicts = Conflicts(_sides(table, numeric, candidates), pairs, budget)
+        kept = conflicts.pruned(range(len(candidates)))
     cuts: list[list[int]] = [[] for _ in numeric]
     for column, code in sorted(candidates[variable] for variable in kept):
         cuts[column].append(code)
     return cuts
 
 
+def _all_if_few(table: Table, numeric: Sequence[Column]) -> list[Cut]:
+    """Every possible cut, where a proven minimum of them is quick to find."""
+    if table.objects > _EXACT_OBJECTS:
+        return []
+    cuts = [(i, code) for i, column in enumerate(numeric) for code in present(column)[1:].tolist()]
+    return cuts if len(cuts) <= _EXACT_CUTS else []
+
+
 def _sides(table: Table, numeric: Sequence[Column], cuts: Sequence[Cut]) -> Table:
     """A table with one attribute per cut, which tells the side that an object is on."""
     return table.with_columns(
-        [
-            grouped(numeric[column], [code], ["below", "above"])
-            for column, code in cuts
-        ]
+        [grouped(numeric[column], [code], ["below", "above"]) for column, code in cuts]
     )
 
 

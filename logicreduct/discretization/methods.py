@@ -8,8 +8,7 @@ from decimal import Decimal
 import numpy as np
 
 from logicreduct.budget import Budget
-from logicreduct.discretization.boolean import boolean_cuts
-from logicreduct.discretization.intervals import Cuts, cut_table, midpoint
+from logicreduct.discretization.intervals import Cuts, cut_table, midpoint, present
 from logicreduct.discretization.mdl import mdl_cuts
 from logicreduct.discretization.quantile import quantile_cuts
 from logicreduct.errors import OptionError, check_choice
@@ -42,8 +41,10 @@ def find_cuts(table: Table, method: str, budget: Budget) -> Cuts:
         raise OptionError("--discretize mdl needs a decision; use quantile or boolean without one")
     budget.report("discretizing")
     fewest = _FEW_VALUES + 1 if method == "auto" else 1
-    numeric = [c for c in table.columns if c.distinct.numeric and len(_present(c)) >= fewest]
+    numeric = [c for c in table.columns if c.distinct.numeric and len(present(c)) >= fewest]
     if method == "boolean":
+        from logicreduct.discretization.boolean import boolean_cuts
+
         found = boolean_cuts(table, numeric, budget)
     else:
         found = [_column_cuts(table, column, method, budget) for column in numeric]
@@ -58,14 +59,9 @@ def _column_cuts(table: Table, column: Column, method: str, budget: Budget) -> l
     return sorted({*by_frequency, *by_entropy})
 
 
-def _present(column: Column) -> np.ndarray:
-    """The codes that occur. A part of a table may know of values that it does not hold."""
-    return np.flatnonzero(np.bincount(column.codes[column.codes >= 0]))
-
-
 def _numbers(column: Column, cuts: list[int]) -> tuple[Decimal, ...]:
-    numbers, present = column.numbers or (), _present(column)
-    below = present[np.searchsorted(present, cuts) - 1]
+    numbers, codes = column.numbers or (), present(column)
+    below = codes[np.searchsorted(codes, cuts) - 1]
     return tuple(
         midpoint(numbers[low], numbers[high]) for low, high in zip(below, cuts, strict=True)
     )

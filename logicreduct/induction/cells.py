@@ -1,0 +1,77 @@
+"""The cells that conditions are tested on, and what is kept of a training column to read more."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from decimal import Decimal
+from enum import Enum
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from logicreduct.readers.cells import numerals
+from logicreduct.roughsets.separation import Codes
+from logicreduct.table import DONT_CARE, LOST, Column
+
+
+class Mark(Enum):
+    """A missing cell as an ordinary value, under `--missing value`."""
+
+    lost = LOST
+    dont_care = DONT_CARE
+
+    def __str__(self) -> str:
+        return "?" if self is Mark.lost else "*"
+
+
+Value = str | Mark
+
+
+@dataclass(frozen=True)
+class Attribute:
+    """What reading a column of new rows must know of the training column."""
+
+    name: str
+    numeric: bool
+    texts: tuple[str, ...]
+    """All the values or, of numbers, a few that show how points and commas were used."""
+
+    @classmethod
+    def of(cls, column: Column) -> Self:
+        if not column.distinct.numeric:
+            return cls(column.name, False, column.values)
+        examples: dict[tuple[int, int], str] = {}
+        for text in column.values:
+            marks = text.count("."), text.count(",")
+            if any(marks) and marks not in examples and len(numerals(text)) == 1:
+                examples[marks] = text
+        return cls(column.name, True, tuple(examples.values()))
+
+
+class Cells(NamedTuple):
+    """One attribute of the rows to classify."""
+
+    codes: Codes
+    """After the missing rule. A value that training never saw has a code of its own."""
+    values: Mapping[Value, int]
+    numbers: Sequence[Decimal | str]
+    """The ascending numbers of the first codes."""
+
+    @classmethod
+    def of(cls, column: Column, missing: str) -> Self:
+        """From a part of the training table itself."""
+        texts = () if column.distinct.numeric else column.values
+        return cls.marked(column.codes, texts, column.numbers or (), missing)
+
+    @classmethod
+    def marked(
+        cls, codes: Codes, texts: Sequence[str], numbers: Sequence[Decimal | str], missing: str
+    ) -> Self:
+        """From codes to which the missing rule has yet to be applied."""
+        values: dict[Value, int] = {text: code for code, text in enumerate(texts)}
+        if missing == "value":
+            unseen = len(texts) + len(numbers)
+            values |= {mark: unseen - mark.value for mark in Mark}
+            codes = np.where(codes < 0, unseen - codes, codes)
+        elif missing != "marked":
+            codes = np.where(codes < 0, LOST if missing == "lost" else DONT_CARE, codes)
+        return cls(codes, values, numbers)

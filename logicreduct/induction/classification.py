@@ -1,0 +1,153 @@
+"""Decisions for new rows."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cache
+from typing import Any, Unpack
+
+from logicreduct.budget import Budget, Stopped, current_watch, notice
+from logicreduct.errors import OptionError, check_choice
+from logicreduct.files import FilePath
+from logicreduct.induction.cells import Attribute
+from logicreduct.induction.granular import granular_predictions
+from logicreduct.induction.new_rows import read_cells
+from logicreduct.induction.prediction import Prediction
+from logicreduct.induction.ruleset import RuleSet, json_lines, read_rules, share_text
+from logicreduct.induction.training import RuleOptions, Trainer
+from logicreduct.induction.voting import voted_predictions
+from logicreduct.queries.problem import Source
+from logicreduct.queries.result import Result, Rows, Statement
+from logicreduct.text import counted, printable
+
+METHODS = ("rules", "granular")
+
+
+@dataclass(frozen=True, repr=False)
+class Classification(Result):
+    """One prediction per row, in order. A partial answer has those of the first rows."""
+
+    keys = ("method", "predictions", "rules")
+    statement: Statement
+    method: str
+    predictions: list[Prediction]
+    rules: RuleSet | None
+    """What the predictions' numbers refer to. The granular method has no rules."""
+
+    def summary(self) -> str:
+        unmatched = sum(not prediction.matched for prediction in self.predictions)
+        tied = sum(prediction.tied for prediction in self.predictions)
+        return f"{counted(len(self.predictions), 'row')}: {unmatched:,} unmatched, {tied:,} tied"
+
+    def _records(self) -> list[dict[str, Any]]:
+        keys = "row", *Prediction._fields
+        return [dict(zip(keys, (n, *p), strict=True)) for n, p in enumerate(self.predictions, 1)]
+
+    def _fields(self, keys: Sequence[str]) -> dict[str, Any]:
+        rules = [] if self.rules is None else self.rules.records()
+        return super()._fields(keys) | {"predictions": self._records(), "rules": rules}
+
+    def _chunks(self, format: str) -> Iterator[bytes | memoryview]:
+        if format == "jsonl":
+            return iter([json_lines(self._records(), self.complete)])
+        return super()._chunks(format)
+
+    def rows(self) -> Rows:
+        yield "row", *Prediction._fields
+        cells = cache(_cells)
+        for number, prediction in enumerate(self.predictions, 1):
+            yield number, *cells(prediction)
+
+    def __str__(self) -> str:
+        line = cache(_line)
+        return "\n".join(f"{n}: {line(p)}" for n, p in enumerate(self.predictions, 1))
+
+    def __repr__(self) -> str:
+        return f"<Classification of {self.summary()}{'' if self.complete else '; partial'}>"
+
+
+def _cells(prediction: Prediction) -> tuple[Any, ...]:
+    *plain, rules, closest = prediction
+    return *plain, " ".join(map(str, rules)), " ".join(map(str, closest))
+
+
+def _line(prediction: Prediction) -> str:
+    numbers = prediction.rules or prediction.closest
+    rules = f"rule{'s' * (len(numbers) > 1)} {', '.join(map(str, numbers))}"
+    reason = {
+        "rules": rules,
+        "partial": f"closest {rules}",
+        "objects": "objects that agree",
+        "granules": "coarser granules",
+        "majority": "the most frequent class",
+    }[prediction.basis]
+    flags = "unmatched; " * (not prediction.matched) + "tied; " * prediction.tied
+    certainty = share_text(prediction.certainty)
+    return f"{printable(prediction.decision)}  ({flags}certainty {certainty}; by {reason})"
+
+
+def classify(
+    rows: Any,
+    rules: RuleSet | FilePath | None = None,
+    *,
+    train: Source | None = None,
+    method: str = "rules",
+    reading: Mapping[str, Any] | None = None,
+    **options: Unpack[RuleOptions],
+) -> Classification:
+    """Decide each of `rows`, by given `rules` or by what is learnt from the table `train`.
+
+    `rows` is a path, a Table or a data frame. Its columns are matched by name, and its cells are
+    read as the training table's were. `reading` holds the keywords of `read_table` that a file
+    needs, such as `sheet`, or that differ from training, such as `decimal`.
+
+    The rules that fire vote. If none does, the closest vote, and the prediction is not `matched`.
+    `method="granular"` is Shi's evaluation, which asks the training objects themselves. The other
+    options are those of `rules`.
+
+    >>> classify([{"temperature": "normal", "headache": "no"}], train="examples/flu.csv")
+    <Classification of 1 row: 0 unmatched, 0 tied>
+    """
+    check_choice("--method", method, METHODS)
+    if (rules is None) == (train is None):
+        raise OptionError("give either --rules FILE or --train TABLE")
+    if train is not None:
+        trainer = Trainer.of(train, **options)
+        trainer.point_out_traps()
+        budget = trainer.problem.run.budget
+        if method == "granular":
+            return _by_granules(rows, trainer, reading or {})
+        rules = trainer.learn(trainer.table)
+        statement = rules.statement
+    else:
+        if method == "granular":
+            raise OptionError("--method granular asks the objects, not rules; give --train TABLE")
+        budget = Budget(options.pop("time_limit", None))
+        for option in options:
+            raise OptionError(
+                f"--{option.replace('_', '-')} is for learning, and --rules are learnt already; "
+                "leave it out, or give --train TABLE"
+            )
+        rules = rules if isinstance(rules, RuleSet) else read_rules(rules)
+        statement = replace(rules.statement, stopped=None)
+        if not rules.complete:
+            notice("these rules are partial: learning them was stopped before it ended")
+    unused = [name for name in rules.attributes if name not in {a.name for a in rules.used}]
+    cells, count = read_cells(rows, rules.used, rules.reading, reading or {}, unused)
+    predictions: list[Prediction] = []
+    try:
+        predictions.extend(voted_predictions(rules.rules, rules.classes, cells, count, budget))
+    except Stopped as stop:
+        current_watch().stopped = stop.reason
+        statement = replace(statement, stopped=stop.reason)
+    return Classification(statement, method, predictions, rules)
+
+
+def _by_granules(rows: Any, trainer: Trainer, reading: Mapping[str, Any]) -> Classification:
+    predictions: list[Prediction] = []
+    with trainer.problem.running():
+        table, cuts = trainer.prepared(trainer.table)
+        attributes = [Attribute.of(column) for column in table.columns]
+        cells, count = read_cells(rows, attributes, table.reading, reading)
+        budget = trainer.problem.run.budget
+        predictions.extend(granular_predictions(table, cuts, cells, count, budget))
+    return Classification(trainer.statement, "granular", predictions, None)

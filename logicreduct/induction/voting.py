@@ -1,0 +1,142 @@
+"""The rules that fire vote. If none does, those that come closest vote, and the row is marked."""
+
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from logicreduct.budget import Budget
+from logicreduct.induction.cells import Cells
+from logicreduct.induction.conditions import Condition
+from logicreduct.induction.prediction import Prediction, winners
+from logicreduct.induction.rule import Rule
+from logicreduct.roughsets.separation import Flags, Indices
+
+_BYTES_AT_ONCE = 50_000_000
+
+
+def vote_weight(support: int, matches: int) -> float:
+    """Minus the logarithm of the chance that a rule errs, by Laplace's estimate."""
+    return math.log((matches + 2) / (matches - support + 1))
+
+
+class Votes(NamedTuple):
+    """The outcome for a run of rows."""
+
+    shares: NDArray[np.float64]
+    """Shape (rows, classes): each class's share of the vote, or of the table if no rule voted."""
+    fit: NDArray[np.float64]
+    """The share of their conditions that the voters meet: 1 if they fired, 0 if there are none."""
+    voters: list[Indices]
+    """For each rule, the rows that it voted on."""
+
+
+def vote(
+    rules: Sequence[Rule],
+    classes: Mapping[str, int],
+    cells: Mapping[str, Cells],
+    rows: int,
+    budget: Budget,
+) -> Iterator[Votes]:
+    """Each voter splits its weight among the classes of the objects that it matched in training."""
+    conditions = {condition for rule in rules for condition in rule.conditions}
+    bytes_per_row = 1000 + 3 * len(conditions) + 32 * len(classes)
+    step = max(1, _BYTES_AT_ONCE // bytes_per_row)
+    columns = {name: column for column, name in enumerate(classes)}
+    for start in range(0, rows, step):
+        budget.check()
+        run = {name: c._replace(codes=c.codes[start : start + step]) for name, c in cells.items()}
+        voters, fit = _closest(rules, run, min(step, rows - start), budget)
+        scores = np.zeros((len(classes), len(fit)))
+        for rule, voted in zip(rules, voters, strict=True):
+            weight = vote_weight(rule.support, rule.matches) / rule.matches
+            for name, count in rule.counts.items():
+                scores[columns[name]][voted] += weight * count
+        scores[:, fit == 0] = np.array([*classes.values()])[:, None]
+        yield Votes((scores / scores.sum(axis=0)).T, fit, voters)
+
+
+def _closest(
+    rules: Sequence[Rule], cells: Mapping[str, Cells], rows: int, budget: Budget
+) -> tuple[list[Indices], NDArray[np.float64]]:
+    """The rows on which each rule meets the largest share of its conditions, and those shares."""
+
+    @cache
+    def met(condition: Condition) -> Flags:
+        return condition.met_by(cells[condition.attribute])
+
+    fit = np.zeros(rows)
+    voters = []
+    for rule in rules:
+        budget.check()
+        fires = np.ones(rows, np.bool_)
+        for condition in rule.conditions:
+            fires &= met(condition)
+        voters.append(np.flatnonzero(fires))
+        fit[voters[-1]] = 1
+    unmatched = np.flatnonzero(fit == 0)
+    if not len(unmatched):
+        return voters, fit
+
+    @cache
+    def met_if_unmatched(condition: Condition) -> NDArray[np.int16]:
+        return met(condition)[unmatched].astype(np.int16)
+
+    def share_met(rule: Rule) -> NDArray[np.float64]:
+        budget.check()
+        return np.asarray(sum(map(met_if_unmatched, rule.conditions)) / len(rule.conditions))
+
+    best = np.zeros(len(unmatched))
+    for rule in rules:
+        np.maximum(best, share_met(rule), out=best)
+    fit[unmatched] = best
+    best[best == 0] = np.nan
+    return [
+        np.append(fired, unmatched[share_met(rule) == best])
+        for rule, fired in zip(rules, voters, strict=True)
+    ], fit
+
+
+def voted_predictions(
+    rules: Sequence[Rule],
+    classes: Mapping[str, int],
+    cells: Mapping[str, Cells],
+    rows: int,
+    budget: Budget,
+) -> Iterator[Prediction]:
+    for votes in vote(rules, classes, cells, rows, budget):
+        yield from _predictions(votes, classes)
+
+
+def _predictions(votes: Votes, classes: Mapping[str, int]) -> list[Prediction]:
+    names = list(classes)
+    chosen, tied = winners(votes.shares, np.array([*classes.values()]))
+    certainties = votes.shares.max(axis=1) * np.where(votes.fit > 0, votes.fit, 1)
+    rows = np.concatenate([np.zeros(0, np.intp), *votes.voters])
+    numbers = np.repeat(np.arange(len(votes.voters)) + 1, np.array([*map(len, votes.voters)], int))
+    voters = tuple(numbers[np.argsort(rows, kind="stable")].tolist())
+    ends = np.cumsum(np.bincount(rows, minlength=len(chosen))).tolist()
+    return [
+        Prediction(names[winner], certainty, True, tie, "rules", voters[start:end])
+        if fit == 1
+        else Prediction(
+            names[winner],
+            certainty,
+            False,
+            tie,
+            "partial" if fit else "majority",
+            closest=voters[start:end],
+        )
+        for winner, certainty, tie, fit, start, end in zip(
+            chosen.tolist(),
+            certainties.round(12).tolist(),
+            tied.tolist(),
+            votes.fit.tolist(),
+            [0, *ends],
+            ends,
+            strict=False,
+        )
+    ]
