@@ -9,7 +9,7 @@ import typer
 import logicreduct as lr
 
 COMMANDS = {
-    "Find reducts": ("reducts", "count", "core", "minimal"),
+    "Find reducts": ("reducts", "count", "core", "minimal", "heuristic"),
     "Explain": ("info", "check", "regions", "matrix"),
     "Pass on": ("reduce",),
 }

@@ -1,22 +1,16 @@
 """A smallest or cheapest reduct, with its proof."""
 
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from decimal import Decimal
 from typing import Unpack
 
-from logicreduct.budget import Budget, Stopped, watch
 from logicreduct.engines.task import Sets, batches_of
 from logicreduct.queries.all_reducts import limited
 from logicreduct.queries.costs import Costs, CostSource
 from logicreduct.queries.listing import Listing
 from logicreduct.queries.problem import Options, Source, check_whole, pose
 from logicreduct.queries.result import Statement
-from logicreduct.solving import Selection, Space, TableSpace
-from logicreduct.solving.cheapest import repaired
-
-_GRACE_SECONDS = 0.7
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -51,7 +45,8 @@ def minimal(
     This is the 0-1 programme of Zhan and Yu. With `all`, every tied reduct is listed, up to
     `limit`. `costs` maps each attribute to a number, or is a file of two columns.
 
-    >>> minimal("examples/flu.csv", costs={"headache": 2, "muscle pain": 0.5, "temperature": 1}).cost
+    >>> costs = {"headache": 2, "muscle pain": 0.5, "temperature": 1}
+    >>> minimal("examples/flu.csv", costs=costs).cost
     Decimal('1.5')
     """
     check_whole("--limit", limit, 1)
@@ -80,8 +75,8 @@ def minimal(
         lower = selection.cost(best)
         if all:
             ties.extend(limited(problem, space, replace(selection, max_cost=lower), limit))
-    if best is None:
-        best = _quick_reduct(space, selection)
+    if best is None and space:
+        best = space.hasty(selection)
     if best is None:
         return Minimal(problem.statement, problem.names, [], None, None, amount(lower), False)
     batches = [batch for batch in ties if len(batch)] or list(batches_of([best]))
@@ -95,16 +90,3 @@ def minimal(
         amount(lower),
         lower == cost,
     )
-
-
-def _quick_reduct(space: Space | None, selection: Selection) -> tuple[int, ...] | None:
-    """A greedy reduct, for a search that was stopped before it had any."""
-    if not isinstance(space, TableSpace):
-        return None
-    with watch(), suppress(Stopped):
-        conflicts = replace(space.conflicts, budget=Budget(_GRACE_SECONDS))
-        if conflicts.suffices(selection.allowed(space.width)):
-            reduct = repaired([], conflicts, selection)[0]
-            if selection.fits(reduct) and selection.required <= set(reduct):
-                return reduct
-    return None

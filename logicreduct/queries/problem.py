@@ -126,7 +126,12 @@ class Problem:
         table, budget = self.table, self.run.budget
         assert self.criterion is not None
         conflicts = conflicts_of(table, self.criterion, budget, self.epsilon, self.tolerance)
-        if not conflicts.pairs and not certain(table, self.epsilon, budget).any():
+        about_positive = self.criterion in ("positive", "positive-pairs", "concept")
+        if (
+            about_positive
+            and not conflicts.pairs
+            and not certain(table, self.epsilon, budget).any()
+        ):
             notice(
                 "the positive region is empty: every object looks like one with another decision, "
                 "so the empty set is the only reduct; try --preserve generalized or pairs"

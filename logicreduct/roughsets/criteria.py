@@ -18,6 +18,8 @@ from logicreduct.table import Table
 
 Criterion = Callable[[Table, float | None, Budget], Pairs]
 
+_MANY_ENTRIES = 200_000
+
 
 def _everyone(table: Table) -> Flags:
     return np.ones(table.objects, np.bool_)
@@ -34,7 +36,8 @@ def _positive(table: Table, epsilon: float | None, budget: Budget) -> Pairs:
 
 def _generalized(table: Table, epsilon: float | None, budget: Budget) -> Pairs:
     """y's decision is not among those in K_C(x) (Kryszkiewicz)."""
-    if not missing_counts(table).any():
+    if len(table.class_names) * table.objects > _MANY_ENTRIES and not missing_counts(table).any():
+        # The same clauses, without a block per decision: each added pair copies a required one.
         return _differently_labelled(table, _relabel(table, tuple))
     similarity = Similarity(table, None, epsilon, budget)
     sure = similarity.positive()

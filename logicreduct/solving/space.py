@@ -51,6 +51,10 @@ class Space(ABC):
         with closing(self.cheapest(selection)) as improving:
             return next((bounds.best for bounds in improving if bounds.best is not None), None)
 
+    def hasty(self, selection: Selection) -> tuple[int, ...] | None:
+        """A selected reduct, if a moment's grace gives one, for a search that was stopped."""
+        return None
+
     def core(self, selection: Selection) -> Iterator[int]:
         """The attributes that no selected reduct avoids."""
         first = self.some(selection)

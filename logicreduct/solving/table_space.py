@@ -2,13 +2,14 @@
 
 import math
 from collections.abc import Iterator
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from logicreduct import bits
 from logicreduct.bits import Masks
+from logicreduct.budget import Budget, Stopped, watch
 from logicreduct.clauses import build_clauses
 from logicreduct.engines.task import Tally, batches_of
 from logicreduct.roughsets import Conflicts
@@ -27,6 +28,7 @@ _CLAUSES_FOR_FEW = 20_000
 _CLAUSE_WORDS_FOR_ALL = 400_000
 """A larger function is not built, since absorption is quadratic: answers are checked instead."""
 _FAILURES_PER_ROUND = 32
+_GRACE_SECONDS = 0.5
 
 
 @dataclass
@@ -69,6 +71,20 @@ class TableSpace(Space):
         if selection.required:
             return super().cheapest(selection)
         return cheapest_lazily(function.clauses, self.conflicts, selection, self.engine, self.run)
+
+    def hasty(self, selection: Selection) -> tuple[int, ...] | None:
+        with watch(), suppress(Stopped):
+            conflicts = replace(self.conflicts, budget=Budget(_GRACE_SECONDS))
+            # Whatever is required or cheap goes first, and so is dropped last.
+            allowed = sorted(
+                selection.allowed(self.width),
+                key=lambda a: (a not in selection.required, selection.cost([a])),
+            )
+            if conflicts.suffices(allowed):
+                reduct = tuple(sorted(conflicts.pruned(allowed)))
+                if selection.fits(reduct) and selection.required <= set(reduct):
+                    return reduct
+        return None
 
     def core(self, selection: Selection) -> Iterator[int]:
         if selection.required or selection.max_size is not None:

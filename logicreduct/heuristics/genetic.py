@@ -1,0 +1,61 @@
+"""Genetic search over one bit per attribute (Chen, 2005)."""
+
+import functools
+from dataclasses import dataclass
+
+import numpy as np
+
+from logicreduct.heuristics.goal import Goal, Step
+from logicreduct.roughsets.pairs import SOURCE
+
+FITNESSES = ("dependency", "pairs")
+
+_CROSSOVER, _MUTATION = 0.7, 0.05
+_FINALISTS = 5
+
+
+@dataclass(frozen=True)
+class Evolution:
+    fitness: str
+    seed: int
+    population: int
+    generations: int
+
+
+def fittest(goal: Goal, evolution: Evolution) -> list[list[int]]:
+    """The best few sets that were bred. They may be neither sufficient nor irreducible."""
+    problem, allowed = goal.problem, np.array(goal.allowed)
+    conflicts, objects = problem.conflicts, problem.table.objects
+    sources = len(np.unique(conflicts.pairs.objects[conflicts.pairs.having(SOURCE)]))
+    discernible = max(1, int(conflicts.confusions(conflicts.pairs).sum()))
+
+    @functools.cache
+    def fitness(chosen: tuple[int, ...]) -> float:
+        problem.run.budget.check()
+        confusions = conflicts.confusions(conflicts.left_by(chosen))
+        if evolution.fitness == "pairs":
+            quality = 1 - int(confusions.sum()) / discernible
+        else:
+            quality = (sources - int(np.count_nonzero(confusions))) / objects
+        return (len(allowed) - len(chosen)) / len(allowed) + quality
+
+    rng = np.random.default_rng(evolution.seed)
+    size, genes = evolution.population, len(allowed)
+    flags = rng.random((size, genes)) < 0.5
+    champions: dict[tuple[int, ...], None] = {}
+    for generation in range(evolution.generations):
+        problem.run.budget.report(f"generation {generation + 1}")
+        problem.run.budget.check()
+        sets = [tuple(allowed[row].tolist()) for row in flags]
+        scores = np.array([fitness(chosen) for chosen in sets])
+        best = int(np.argmax(scores))
+        champions[sets[best]] = None
+        goal.record(Step("generation", problem.named(sets[best]), float(scores[best])))
+        # Each parent wins a tournament of two; the fittest individual survives unchanged.
+        one, other = rng.integers(size, size=(2, 2, size))
+        mothers, fathers = flags[np.where(scores[one] >= scores[other], one, other)]
+        cuts = np.where(rng.random(size) < _CROSSOVER, rng.integers(genes, size=size), genes)
+        children = np.where(np.arange(genes) < cuts[:, None], mothers, fathers)
+        children ^= rng.random(children.shape) < _MUTATION
+        children[0], flags = flags[best], children
+    return [list(chosen) for chosen in list(champions)[::-1][:_FINALISTS]]

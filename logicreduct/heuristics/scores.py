@@ -1,0 +1,71 @@
+"""How much confusion each attribute would leave, read off the blocks that still hold a conflict.
+
+Missing cells count as ordinary values here. Only the scores do that, never the criterion.
+"""
+
+from collections.abc import Callable, Iterator
+
+import numpy as np
+from numpy.typing import NDArray
+
+from logicreduct.roughsets import Pairs
+from logicreduct.roughsets.partition import MISSING_KINDS, Keys, renumber
+from logicreduct.roughsets.separation import Indices
+from logicreduct.table import Table
+
+Scores = NDArray[np.float64]
+Measure = Callable[[Keys, Keys], Scores]
+"""From the size of each object's block, and of its label's part of it. Objects are the last axis."""
+
+_CELLS_AT_ONCE = 50_000
+
+
+def conflicting_pairs(together: Keys, alike: Keys) -> Scores:
+    """(n² − Σnᵢ²)/2 over the blocks."""
+    return (together.sum(axis=-1) - alike.sum(axis=-1)) / 2
+
+
+def uncertain_objects(together: Keys, alike: Keys) -> Scores:
+    """The objects in mixed blocks: |U| · (1 − γ), but for a constant."""
+    return np.count_nonzero(together != alike, axis=-1).astype(np.float64)
+
+
+def entropy_bits(together: Keys, alike: Keys) -> Scores:
+    """|U| · H(d | B), rounded so that equal entropies tie."""
+    return np.log2(together / alike).sum(axis=-1).round(7)
+
+
+class Scorer:
+    """Scores attributes on the pairs that are left."""
+
+    def __init__(self, table: Table, left: Pairs) -> None:
+        assert left.labels is not None
+        kinds = int(left.labels.max(initial=0)) + 1
+        self._table, self._objects = table, left.objects
+        self._blocks = left.blocks, left.block_count
+        self._parts = renumber(
+            left.blocks * kinds + left.labels[left.objects], left.block_count * kinds
+        )
+
+    def now(self, measure: Measure) -> float:
+        sizes = (np.bincount(groups)[groups] for groups, _ in (self._blocks, self._parts))
+        return float(measure(*sizes))
+
+    def after(self, attributes: Indices, measure: Measure) -> Iterator[tuple[Indices, Scores]]:
+        """The score with each attribute added, a few attributes at a time."""
+        step = _CELLS_AT_ONCE // (len(self._objects) + 1) + 1
+        for start in range(0, len(attributes), step):
+            some = attributes[start : start + step]
+            cells = self._table.codes[some].take(self._objects, axis=1)
+            radices = self._table.cardinalities[some].astype(np.int64) + MISSING_KINDS
+            values = cells + (np.cumsum(radices) - radices + MISSING_KINDS)[:, None]
+            sizes = (_sizes(values, int(radices.sum()), *g) for g in (self._blocks, self._parts))
+            yield some, measure(*sizes)
+
+
+def _sizes(values: Keys, kinds: int, groups: Keys, count: int) -> Keys:
+    """For each cell, how many cells have its value and its group."""
+    keys = (values * count + groups).reshape(-1)
+    if kinds * count > 8 * len(keys):
+        keys, _ = renumber(keys, kinds * count)
+    return np.bincount(keys).take(keys).reshape(values.shape)

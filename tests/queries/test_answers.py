@@ -1,0 +1,130 @@
+import csv
+import io
+import json
+import pickle
+from decimal import Decimal
+
+import pytest
+from support import ENGINES, EXAMPLES
+
+import logicreduct as lr
+from logicreduct.queries import listing
+
+FLU = EXAMPLES / "flu.csv"
+ODD_NAMES = ["=SUM(A1)", 'say "hi"', "Đà Lạt, 北", "\x1b[31mred", "two\nlines", "<b>"]
+
+
+def written(result, format):
+    output = io.BytesIO()
+    result.write(output, format)
+    return output.getvalue().decode()
+
+
+def matching(pairs):
+    return lr.Cnf.of([f"a{i}", f"b{i}"] for i in range(pairs))
+
+
+@pytest.mark.parametrize("held_back", [2, 100_000])
+def test_formats_agree_and_names_stay_text(held_back, monkeypatch):
+    monkeypatch.setattr(listing, "HELD_BACK", held_back)
+    function = lr.Cnf.of([ODD_NAMES[:3], ODD_NAMES[2:5], [ODD_NAMES[5], ODD_NAMES[2]]])
+    result = lr.reducts(function)
+    expected = sorted(map(list, result.reducts))
+    assert len(expected) == 5
+    assert sorted(json.loads(written(result, "json"))["reducts"]) == expected
+    *lines, last = map(json.loads, written(result, "jsonl").splitlines())
+    assert (sorted(line["reduct"] for line in lines), last["complete"]) == (expected, True)
+    header, *rows = csv.reader(io.StringIO(written(result, "csv")))
+    assert header[:2] == ["size", "'=SUM(A1)"]
+    flagged = [
+        [n for n, flag in zip(ODD_NAMES, row[1:], strict=True) if flag == "1"] for row in rows
+    ]
+    assert sorted(flagged) == expected
+    assert len(written(result, "text").splitlines()) == 5
+    for shown in (result, lr.count(function), lr.minimal(function), lr.core(function)):
+        assert all("\x1b" not in written(shown, f) for f in ("text", "json", "jsonl", "csv"))
+        assert "<b>" not in shown._repr_html_()
+
+
+def test_empty_reduct_and_empty_selection(caplog):
+    nothing = lr.Cnf.of([], ["a"])
+    assert written(lr.reducts(nothing), "text") == "{}\n"
+    assert json.loads(written(lr.reducts(nothing), "json"))["reducts"] == [[]]
+    assert written(lr.reducts(nothing), "csv") == "size,a\n0,0\n"
+    none = json.loads(written(lr.minimal(FLU, forbid="temperature"), "json"))
+    assert (none["reducts"], none["size"], none["cost"], none["complete"]) == ([], None, None, True)
+    assert lr.core(FLU, max_size=1).to_dict()["core"] is None
+    assert "no reduct avoids temperature" in caplog.text
+
+
+@pytest.mark.parametrize("engine", ENGINES)
+def test_limit_is_partial_only_if_something_is_left(engine):
+    cut = lr.reducts(matching(40), limit=7, engine=engine)
+    found = set(cut)
+    assert (len(found), cut.complete, cut.stopped) == (7, False, "limit")
+    assert all(sorted(int(name[1:]) for name in reduct) == list(range(40)) for reduct in found)
+    exact = lr.reducts(matching(2), limit=4, engine=engine)
+    assert (len(list(exact)), exact.complete) == (4, True)
+
+
+def test_listing_is_lazy():
+    endless = lr.reducts(matching(60))
+    assert len(next(endless)) == 60
+    assert not endless.complete
+
+
+def test_a_stopped_query_says_so_and_minimal_still_has_a_reduct():
+    assert lr.count(FLU, time_limit=0).stopped == "time-limit"
+    with lr.watch() as watch:
+        watch.interrupt()
+        assert lr.core(FLU).stopped == "interrupt"
+        with pytest.raises(lr.UnfinishedError):
+            lr.info(FLU)
+
+
+def test_costs_are_exact():
+    function = lr.Cnf.of(["ac", "bc"], "abc")
+    tied = lr.minimal(function, all=True, costs={"a": 0.1, "b": 0.2, "c": 0.3})
+    assert (tied.reducts, tied.to_dict()["cost"]) == ([("c",), ("a", "b")], "0.3")
+    close = {"a": "1e30", "b": "1e-30", "c": "1000000000000000000000000000000." + "0" * 29 + "2"}
+    best = lr.minimal(function, costs=close)
+    assert (best.reducts, best.cost) == ([("a", "b")], Decimal(close["c"][:-1] + "1"))
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"costs": {"headache": 1}}, "no cost for 'muscle pain'"),
+        ({"costs": {"headache": -1, "muscle pain": 1, "temperature": 1}}, "cannot cost -1"),
+        ({"costs": {"headache": "1e999", "muscle pain": 1, "temperature": 1}}, "digits"),
+        ({"engine": "z3"}, "choose one of: auto"),
+        ({"preserve": "all"}, "choose one of: positive"),
+        ({"require": "headache", "forbid": "headache"}, "both"),
+        ({"require": "headach"}, "headache"),
+        ({"tolerance": 0.1, "preserve": "pairs"}, "positive only"),
+        ({"tolerance": float("nan")}, "from 0 to 1"),
+        ({"max_size": -1}, "0 or more"),
+        ({"jobs": 0}, "from 1"),
+        ({"time_limit": -1}, "seconds"),
+        ({"scheduler": "tcp://127.0.0.1:1", "engine": "pysat"}, "search engine"),
+    ],
+)
+def test_bad_options(options, message):
+    with pytest.raises(lr.OptionError, match=message):
+        lr.minimal(FLU, **options)
+
+
+def test_options_that_do_not_fit_the_input():
+    with pytest.raises(lr.OptionError, match="--missing value"):
+        lr.count(EXAMPLES / "not-monotone.csv", preserve="majority")
+    with pytest.raises(lr.OptionError, match="needs a decision"):
+        lr.count(lr.read_table(FLU, decision=[]), preserve="positive")
+    with pytest.raises(lr.OptionError, match="needs a table"):
+        lr.count(matching(2), preserve="pairs")
+    with pytest.raises(lr.OptionError, match="needs a table"):
+        lr.info(matching(2))
+
+
+def test_results_pickle():
+    for result in (lr.core(FLU), lr.count(FLU), lr.minimal(FLU), lr.check(FLU, "headache")):
+        assert pickle.loads(pickle.dumps(result)).to_dict() == result.to_dict()
