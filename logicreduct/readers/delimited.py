@@ -21,7 +21,7 @@ ARROW_FROM_CELLS = 200_000
 ARROW_FROM_ROWS = 200
 BLOCK_BYTES = 1 << 22
 _BLOCK_ROWS = 2000
-_SAMPLE_BYTES = 1 << 20
+_SAMPLE_BYTES = 1 << 18
 
 
 def read(data: bytes, options: FileOptions) -> Sheet:

@@ -8,7 +8,7 @@ from logicreduct.files import FilePath
 from logicreduct.readers.sheet import FileOptions, Sheet
 from logicreduct.readers.source import read_bytes, suffix_of, to_utf8
 
-_OPENING = 1 << 20
+_OPENING = 1 << 18
 _WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 
 # Each key is a module of this package with a function `read(data, options) -> Sheet`.
@@ -20,7 +20,7 @@ _TEXT = {
     "arff": rb"(?i)(?:\s*+%[^\r\n]*+)*+\s*+@(?:relation|attribute)\s",
     "lers": rb"(?i)(?:\s*+![^\r\n]*+)*+\s*+<\s*+[a-z](?:\s++[a-z]|\s*+![^\r\n]*+)*+\s*+>\s*+[!\[]",
     "rses": rb"(?i)(?:\s*+%[^\r\n]*+)*+\s*+(?:TABLE\s[^\r\n]*+\s++)?ATTRIBUTES[ \t]+\d+ *[\r\n]",
-    "isf": rb"(?i)(?:[^\r\n]*+[\r\n]++){0,50}?[ \t]*\*\*ATTRIBUTES\s",
+    "isf": rb"(?i)(?:[^\r\n]*+[\r\n]++){0,20}?[ \t]*\*\*ATTRIBUTES\s",
 }
 _FOREIGN_BINARY = {
     "a bzip2 archive": rb"BZh\d1AY",

@@ -66,7 +66,7 @@ def check_header(sheet: Sheet) -> None:
 
 
 def _holds(column: TextColumn, name: str) -> bool:
-    return any(tidy(text or "") == name for text in islice(column.texts, 1000))
+    return any(text and name in text and tidy(text) == name for text in islice(column.texts, 1000))
 
 
 def _are_lettered(names: list[str]) -> bool:

@@ -117,11 +117,12 @@ def rank(numbers: Numbers) -> Ranking | None:
     Rounding to floats keeps the order, so exact arithmetic is needed only where floats tie.
     """
     plain, floats = numbers
-    order = floats.argsort(kind="stable")
+    order = floats.argsort()
     ordered = floats[order]
     is_new = np.ones(len(plain), np.bool_)
     is_new[1:] = ordered[1:] != ordered[:-1]
     if np.count_nonzero(is_new) < len(plain):
+        order = floats.argsort(kind="stable")
         ties = [(plain[order[i - 1]], plain[order[i]]) for i in np.flatnonzero(~is_new)]
         if any(Decimal(a) != Decimal(b) for a, b in ties):
             exact = np.array([Decimal(number) for number in plain])

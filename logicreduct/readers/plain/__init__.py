@@ -1,4 +1,4 @@
-"""Blocks without quotes, cut and numbered in one compiled pass: four times as fast as Arrow.
+"""Blocks without quotes, cut and numbered in one compiled pass, which is faster than Arrow.
 
 Importing this loads numba. It has a folder of its own, since kernels are cached by folder.
 """
