@@ -11,7 +11,7 @@ import logicreduct as lr
 COMMANDS = {
     "Find reducts": ("reducts", "count", "core", "minimal", "heuristic"),
     "Explain": ("info", "check", "regions", "matrix"),
-    "Pass on": ("reduce",),
+    "Pass on": ("report", "reduce"),
 }
 
 

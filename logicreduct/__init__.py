@@ -42,6 +42,7 @@ _HOMES = {
     "queries.minimum": ("minimal",),
     "queries.reduction": ("reduce",),
     "queries.result": ("Result",),
+    "reporting": ("report",),
     "table": ("Table", "read_table"),
 }
 _HOME_OF = {name: home for home, names in _HOMES.items() for name in names}

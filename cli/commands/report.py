@@ -1,0 +1,17 @@
+from typing import Any
+
+from logicreduct.cli.options import SEARCH
+from logicreduct.cli.running import command
+
+import logicreduct as lr
+
+
+@command(SEARCH, remark=lambda page: page.summary)
+def report(table: str, reading: dict[str, Any], **options: Any) -> Any:
+    """Write one HTML page: which attributes are needed, the classes, and the best rules.
+
+    The page works offline. Its parts share --time-limit, by default 30 seconds.
+
+    Example: `logicreduct report examples/flu.csv -o report.html`
+    """
+    return lr.report(table, reading=reading, **options)

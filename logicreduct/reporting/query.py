@@ -1,0 +1,107 @@
+"""The `report` query."""
+
+import html
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, BinaryIO, Unpack
+
+from logicreduct.budget import StopReason, current_watch, notice
+from logicreduct.clauses import Cnf
+from logicreduct.errors import OptionError
+from logicreduct.files import FilePath, replacing
+from logicreduct.queries.problem import Options, Source, pose
+from logicreduct.reporting.page import render
+from logicreduct.reporting.schedule import Schedule
+from logicreduct.reporting.survey import survey
+from logicreduct.table import read_table
+
+DEFAULT_SECONDS = 30.0
+
+
+@dataclass(frozen=True, repr=False)
+class Report:
+    """One self-contained page. A notebook shows it in a frame."""
+
+    html: str
+    summary: str
+    """The table and the criterion, in one line."""
+    cut_short: tuple[str, ...]
+    """The parts that are partial or absent: core, minimum, smallest, count, swaps, classes, rules."""
+    stopped: StopReason | None
+    """Why they are: "time-limit" or "interrupt"."""
+
+    @property
+    def complete(self) -> bool:
+        return self.stopped is None
+
+    def write(self, target: FilePath | BinaryIO) -> None:
+        """Write to a binary file, or to a path, which is replaced only when all is written."""
+        with replacing(target) as stream:
+            stream.write(self.html.encode())
+
+    def __str__(self) -> str:
+        return self.html
+
+    def __repr__(self) -> str:
+        state = "complete" if self.complete else f"cut short: {', '.join(self.cut_short)}"
+        return f"<Report: {self.summary}; {state}>"
+
+    def _repr_html_(self) -> str:
+        # A frame keeps the page's styles and the notebook's apart.
+        return (
+            '<iframe title="logicreduct report" sandbox style="width:100%;height:46rem;border:0" '
+            f'srcdoc="{html.escape(self.html)}"></iframe>'
+        )
+
+
+def report(
+    table: Source,
+    output: FilePath | BinaryIO | None = None,
+    *,
+    reading: Mapping[str, Any] | None = None,
+    **options: Unpack[Options],
+) -> Report:
+    """One page on which attributes are needed, with the classes and the best rules.
+
+    It is also written to `output`, if that is given. Its parts share `time_limit`, by default 30
+    seconds, and the page says which were cut short. If `table` is a path, `reading` has the
+    keywords of `read_table`, which the page then states.
+
+    >>> page = report("examples/flu.csv")
+    >>> page.complete, "2 of the 3 attributes are enough" in page.html
+    (True, True)
+    """
+    if options.get("time_limit") is None:
+        options["time_limit"] = DEFAULT_SECONDS
+    schedule = Schedule(options["time_limit"])
+    if isinstance(table, str | os.PathLike) and not Cnf.is_file(table):
+        _keep_input(table, output)
+        table = read_table(table, **(reading or {}))
+    elif reading:
+        raise OptionError("reading options go with the path of a table; leave them out")
+    problem = pose(table, **options)
+    given = problem.table_as_given
+    _keep_input(given.source, output)
+    found = survey(problem, schedule, options.get("discretize", "auto"))
+    stopped = current_watch().stopped = (
+        (schedule.reason or "time-limit") if found.cut_short else None
+    )
+    if stopped:
+        notice(f"cut short: {', '.join(found.cut_short)}; the page says what is known of each")
+    page = Report(
+        render(problem, found, stopped, {**(reading or {}), **options}),
+        f"{given.summary()}; criterion {problem.criterion}",
+        found.cut_short,
+        stopped,
+    )
+    if output is not None:
+        page.write(output)
+    return page
+
+
+def _keep_input(source: FilePath | None, output: FilePath | BinaryIO | None) -> None:
+    if source is None or not isinstance(output, str | os.PathLike):
+        return
+    if os.path.realpath(source) == os.path.realpath(output):
+        raise OptionError(f"--output {output} would overwrite the table; choose another")

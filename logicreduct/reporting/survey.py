@@ -1,0 +1,222 @@
+"""Answer the report's questions from one function, each within its share of the time."""
+
+from collections.abc import Iterator
+from contextlib import closing
+from dataclasses import replace
+from functools import cached_property
+
+import numpy as np
+
+from logicreduct import bits
+from logicreduct.bits import Masks
+from logicreduct.engines.task import Sets, Tally, tallies_of
+from logicreduct.induction.training import Trainer
+from logicreduct.queries.all_reducts import limited
+from logicreduct.queries.listing import in_order
+from logicreduct.queries.problem import Problem
+from logicreduct.reporting.findings import ClassRegions, Findings
+from logicreduct.reporting.schedule import Schedule
+from logicreduct.reporting.swaps import swaps_by_clauses, swaps_by_reducts
+from logicreduct.roughsets import Similarity
+from logicreduct.solving import ClauseSpace, NothingSelected, Space, TableSpace
+from logicreduct.solving.selection import without_forbidden
+
+MAX_CLASSES = 200
+MAX_SMALLEST = 20_000
+MAX_KEPT_WORDS = 200_000
+"""Where no function decides the swaps, a list of all reducts does, up to this size."""
+
+
+def survey(problem: Problem, schedule: Schedule, discretize_rules: str) -> Findings:
+    problem.run = replace(problem.run, budget=schedule)
+    work = _Survey(problem, schedule, discretize_rules)
+    with problem.running():
+        work.run()
+    if work.found.nothing_selected:
+        problem.explain_empty_selection()
+    return work.found
+
+
+def approximation_of(criterion: str | None) -> str:
+    """The kind of approximation that a criterion is defined by."""
+    return "concept" if criterion in ("concept", "positive-pairs") else "singleton"
+
+
+class _BuiltSpace(TableSpace):
+    def built(self, problem: Problem) -> Space:
+        """The function's own space, if it can be built whole in a part of the time left."""
+        function = self._function(problem.selection, self.run.budget.remaining / 2)
+        return function if self._complete else self
+
+
+class _Survey:
+    """Each part records what it learns as it goes, and finishes only if it is not stopped."""
+
+    def __init__(self, problem: Problem, schedule: Schedule, discretize_rules: str) -> None:
+        self._problem, self._schedule, self._discretize_rules = problem, schedule, discretize_rules
+        self._selection, self._width = problem.selection, len(problem.names)
+        self._all_reducts: Masks | None = None
+        self.found = Findings(self._width, Tally([], [0] * self._width))
+        if not problem.table_as_given.decision:
+            self.found.finish("classes", "rules")
+
+    def run(self) -> None:
+        found, schedule = self.found, self._schedule
+        found.table = self._problem.table
+        space = self._space
+        self._read_function()
+        parts = {
+            "classes": (self._classes, 0.2),
+            "core": (self._core, 0.3),
+            "minimum": (self._minimum, 0.4),
+            "smallest": (self._smallest, 0.25),
+            "swaps": (self._swaps, 0.25),
+            "rules": (self._rules, 0.25),
+            "count": (self._count, 1.0),
+        }
+        spent = dict.fromkeys(parts, 0.0)
+        for name, (part, share) in parts.items():
+            if name == "count" and not found.has("rules"):
+                share = 0.5
+            if not found.has(name):
+                spent[name] = schedule.allow(share, part)
+        # A part starts again only if the others have left it more time than it had.
+        for name, (part, _) in parts.items():
+            if not found.has(name) and schedule.remaining > spent[name]:
+                schedule.allow(1.0, part)
+        if not found.smallest and not found.nothing_selected:
+            found.offer(space.hasty(self._selection))
+
+    @cached_property
+    def _space(self) -> Space:
+        problem = self._problem
+        if not problem.is_monotone:
+            return problem.concept_space()
+        return _BuiltSpace(self._width, problem.engine, problem.run, problem.conflicts).built(
+            problem
+        )
+
+    @cached_property
+    def _clauses(self) -> Masks | None:
+        """The absorbed function without the forbidden attributes, if it is known."""
+        if not isinstance(self._space, ClauseSpace):
+            return None
+        return without_forbidden(self._space.clauses, self._width, self._selection, self._schedule)
+
+    def _read_function(self) -> None:
+        if self._clauses is not None:
+            inside = bits.to_set(bits.union(self._clauses))
+            self.found.outside_function = set(range(self._width)).difference(inside)
+            self.found.function_decides = (
+                not self._selection.required and self._selection.max_size is None
+            )
+
+    def _classes(self) -> None:
+        self._schedule.report("approximating the classes")
+        table, kind = self._problem.table, approximation_of(self._problem.criterion)
+        similarity = Similarity(table, None, self._problem.epsilon, self._schedule)
+        positive = similarity.positive(kind)
+        self.found.positive = int(positive.sum())
+        sizes = np.bincount(table.classes)
+        largest = np.argsort(-sizes, kind="stable")[: min(MAX_CLASSES, np.count_nonzero(sizes))]
+        for decision in largest[len(self.found.classes) :]:
+            self._schedule.check()
+            members = table.classes == decision
+            sides = members, members & positive, similarity.upper(members, kind)
+            name = table.class_names[decision]
+            self.found.classes.append(ClassRegions(name, *(int(side.sum()) for side in sides)))
+        self.found.finish("classes")
+
+    def _core(self) -> None:
+        self._schedule.report("finding the core")
+        try:
+            for attribute in self._space.core(self._selection):
+                self.found.core.add(attribute)
+        except NothingSelected:
+            self._finish_without_reducts()
+        self.found.finish("core")
+
+    def _minimum(self) -> None:
+        found = self.found
+        with closing(self._space.cheapest(self._selection)) as improving:
+            for bounds in improving:
+                found.lower_bound = max(found.lower_bound, bounds.lower)
+                found.offer(bounds.best)
+                self._schedule.report(f"the minimum is at least {found.lower_bound}")
+        if not found.smallest:
+            self._finish_without_reducts()
+        found.finish("minimum")
+
+    def _finish_without_reducts(self) -> None:
+        self.found.finish("core", "minimum", "smallest", "count", "swaps")
+
+    def _smallest(self) -> None:
+        found = self.found
+        if not found.has("minimum"):
+            return
+        problem, ties = replace(self._problem), []
+        selection = replace(self._selection, max_cost=found.upper_bound)
+        try:
+            for batch in limited(problem, self._space, selection, MAX_SMALLEST):
+                ties.append(batch)
+        finally:
+            if ties:
+                found.smallest = in_order(ties)[0].tolist()
+        found.more_smallest = problem.stopped == "limit"
+        found.finish("smallest")
+
+    def _swaps(self) -> None:
+        self._schedule.report("looking for interchangeable attributes")
+        found = self.found
+        if found.function_decides and self._clauses is not None:
+            found.swaps = swaps_by_clauses(self._clauses, self._width, self._schedule)
+        elif self._all_reducts is not None:
+            found.swaps = swaps_by_reducts(self._all_reducts, self._width, self._schedule)
+        elif not found.has("count"):
+            return
+        found.finish("swaps")
+
+    def _rules(self) -> None:
+        problem = self._problem
+        trainer = Trainer.of(
+            problem.table_as_given,
+            forbid=problem.named(self._selection.forbidden),
+            epsilon=problem.epsilon,
+            discretize=self._discretize_rules,
+            time_limit=self._schedule.remaining,
+        )
+        learnt = trainer.learn(trainer.table)
+        if learnt.complete or len(learnt) > len(self.found.rules or ()):
+            self.found.rules = learnt
+        if learnt.complete:
+            self.found.finish("rules")
+
+    def _count(self) -> None:
+        found, space, selection = self.found, self._space, self._selection
+        tallies = (
+            space.tallies(selection)
+            if found.function_decides
+            else tallies_of(self._reducts_kept(), self._width)
+        )
+        for tally in tallies:
+            if sum(tally.by_size) >= found.total:
+                found.tally = tally
+            self._schedule.report(f"{found.total:,} reducts so far")
+        if not found.total:
+            self._finish_without_reducts()
+            return
+        found.core = {a for a, n in enumerate(found.tally.by_variable) if n == found.total}
+        found.finish("count", "core", "minimum")
+
+    def _reducts_kept(self) -> Iterator[Sets]:
+        """The reducts, of which a list is kept if it stays small."""
+        kept, words = [bits.from_sets([], self._width)], 0
+        with closing(self._space.reducts(self._selection)) as batches:
+            for batch in batches:
+                self.found.offer(batch[0].tolist())
+                words += len(batch) * bits.words_for(self._width)
+                if words <= MAX_KEPT_WORDS:
+                    kept.append(bits.from_sets(batch.tolist(), self._width))
+                yield batch
+        if words <= MAX_KEPT_WORDS:
+            self._all_reducts = np.concatenate(kept)
