@@ -1,72 +1,132 @@
-"""MMCS on a stack of nodes."""
+"""Walk the search tree depth first, and decide for each node how to go on.
+
+A node is finished by a truth table if that costs little more than reading its clauses, or in
+lanes if its subtree is likely to be small. Otherwise it gives up one branch, to a child, and what
+is left of it is considered again later. No decision here changes the set of solutions.
+
+How large a subtree is, and whether absorption pays, is guessed from earlier nodes of the same
+depth. That *experience* is a few numbers for each depth, modulo 64.
+"""
 
 from typing import Any
 
 import numpy as np
+from numba.types import int64
 
-from logicreduct.compiled import kernel, lowest_bit, popcount
+from logicreduct.compiled import kernel, popcount
+from logicreduct.engines.search.enumeration.absorption import absorb
+from logicreduct.engines.search.enumeration.branching import (
+    NO_VARIABLE,
+    choose_clause,
+    descend,
+    renumber,
+    sift,
+    take_branch,
+)
+from logicreduct.engines.search.enumeration.lanes import MOST_NODES, finish_in_lanes
+from logicreduct.engines.search.enumeration.pointers import Struct, as_int32, caster, routine
+from logicreduct.engines.search.enumeration.state import UNSETTLED, as_node, as_search, node_at
+from logicreduct.engines.search.enumeration.truth_table import WIDEST, finish_by_table
+
+_EXPERIENCE = Struct(
+    reach=int64,  # the most free variables with which a node is tried in lanes
+    absorbed=int64,  # the running share of clauses that absorption drops, in percent
+    pause=int64,  # how many nodes go without absorption before it is tried again
+)
+_FIELDS = len(_EXPERIENCE)
+_as_experience = caster(_EXPERIENCE)
+
+_WORTH_ABSORBING = 40
+_PAUSE = 32
+NO_EXPERIENCE = np.tile(_EXPERIENCE.filled(reach=20, absorbed=_WORTH_ABSORBING), 64)
 
 
-@kernel
-def _choose(clauses: Any, rows: Any, owners: Any, variable: int, group: int) -> Any:
-    kept_rows, kept_owners, kept = np.empty_like(rows), np.empty_like(owners), 0
-    for i in range(len(rows)):
-        hit = np.int64(clauses[rows[i], variable >> 6]) >> (variable & 63) & 1
-        kept_rows[kept], kept_owners[kept] = rows[i], group if hit else owners[i]
-        kept += not hit or owners[i] == 0
-    return kept_rows[:kept], kept_owners[:kept]
+@routine
+def _width(node: Any) -> int:
+    width = 0
+    for word in range(node.words):
+        width += popcount(node.free[word])
+    return width
 
 
-@kernel
-def walk(
-    clauses: Any, owners: Any, groups: int, limit: int, listing: bool, chosen: Any, free: Any
-) -> Any:
-    words = clauses.shape[1]
-    by_size, by_variable = np.zeros(limit + 1, np.int64), np.zeros(64 * words, np.int64)
-    members, sizes = [np.int32(0)][:0], [0][:0]
-    rows = np.arange(len(clauses))
-    for depth in range(len(chosen)):
-        rows, owners = _choose(clauses, rows, owners, np.int64(chosen[depth]), groups + depth)
-    stack = [(chosen, free.copy(), rows, owners)]
-    work = 0
-    while stack and work < 5_000_000:
-        chosen, free, rows, owners = stack.pop()
-        depth = len(chosen)
-        work += len(rows) * words + 100
-        common = np.full((groups + depth, words), ~np.uint64(0))
-        branch, fewest = 0, 1 << 30
-        for i in range(len(rows)):
-            size = 0
-            for w in range(words):
-                common[owners[i], w] &= clauses[rows[i], w]
-                size += popcount(clauses[rows[i], w] & free[w])
-            if owners[i] == 0 and size < fewest:
-                branch, fewest = rows[i], size
-        variable = -1
-        for w in range(words):
-            for group in range(1, groups + depth):
-                free[w] &= ~common[group, w]
-            last = free[w] & common[0, w]
-            free[w] ^= last
-            while last:
-                member = 64 * w + lowest_bit(last)
-                last &= last - np.uint64(1)
-                by_size[depth + 1] += 1
-                by_variable[member] += 1
-                for other in chosen:
-                    by_variable[other] += 1
-                    if listing:
-                        members.append(other)
-                if listing:
-                    members.append(np.int32(member))
-                    sizes.append(depth + 1)
-                work += depth + 1
-            if free[w] & clauses[branch, w]:
-                variable = 64 * w + lowest_bit(free[w] & clauses[branch, w])
-        if variable >= 0 and depth + 1 < limit:
-            free[variable >> 6] ^= np.uint64(1) << np.uint64(variable & 63)
-            stack.append((chosen, free.copy(), rows, owners))
-            rows, owners = _choose(clauses, rows, owners, variable, groups + depth)
-            stack.append((np.append(chosen, np.int32(variable)), free, rows, owners))
-    left = [(node[0], node[1]) for node in stack]
-    return by_size, by_variable, (np.array(members), np.array(sizes)), left
+@routine
+def _suits_table(search: Any, node: Any, width: int) -> bool:
+    affordable = search.table_work * (node.starts[node.groups] + 200)
+    return width <= WIDEST and (node.groups + 4) << width >> 6 < affordable
+
+
+@routine
+def _settle(search: Any, node: Any, experience: Any) -> None:
+    """Record the node's completers and count its branches. Renumber it if it can be narrow."""
+    for attempt in range(2):
+        sift(search, node, NO_VARIABLE)
+        choose_clause(search, node)
+        width = _width(node)
+        if node.depth + 1 == search.max_size:
+            node.branches = 0
+        if not node.branches or width > 64:
+            return
+        if node.words > 1 or node.free[0] & node.free[0] + 1 or not attempt:
+            renumber(search, node)
+        if attempt or _suits_table(search, node, width):
+            return
+        if experience.pause:
+            experience.pause -= 1
+            return
+        before = node.starts[node.groups]
+        if not absorb(search, node):
+            node.branches = 0
+            return
+        absorbed = 100 - 100 * node.starts[node.groups] // before
+        experience.absorbed = (3 * experience.absorbed + absorbed + 2) // 4
+        experience.pause = _PAUSE if experience.absorbed < _WORTH_ABSORBING else 0
+
+
+@routine
+def _try_to_finish(search: Any, node: Any, experience: Any) -> None:
+    """Leave a settled node without branches, if it is small enough to be finished at once."""
+    width, clauses = _width(node), node.starts[node.groups]
+    # Enough nodes to fill the lanes and, where clauses are few, to make up for the overhead.
+    ideal = search.lane_nodes + search.lane_nodes * 400 // (clauses + 20)
+    if _suits_table(search, node, width):
+        nodes, node.branches = finish_by_table(search, node), 0
+    elif width <= experience.reach:
+        most = min(10 * ideal, MOST_NODES, search.lane_nodes + (1 << 26) // clauses)
+        if width <= 32:
+            nodes = finish_in_lanes(search, node, as_int32(search.scratch), most)
+        else:
+            nodes = finish_in_lanes(search, node, search.scratch, most)
+        nodes, node.branches = (nodes, 0) if nodes else (10 * ideal + 1, node.branches)
+    else:
+        return
+    if nodes > 2 * ideal:
+        experience.reach = min(experience.reach, width - 1)
+    elif nodes < ideal and width + 2 >= experience.reach:
+        experience.reach = min(experience.reach + 1, 64)
+
+
+@kernel(_nrt=False)
+def walk(state: Any) -> None:
+    """Go on with a SEARCH until its stack is empty or full, or its work is spent."""
+    search = as_search(state)
+    while search.top >= 0 and search.work > 0:
+        node = node_at(search.stack + search.top)
+        experience = _as_experience(search.experience + _FIELDS * (node.depth & 63))
+        width = _width(node)
+        small = width <= experience.reach or _suits_table(search, node, width)
+        if node.branches == UNSETTLED or (node.branches and small):
+            _settle(search, node, experience)
+            if node.branches:
+                _try_to_finish(search, node, experience)
+        search.work -= 100
+        length = node.clauses_at + node.starts[node.groups]
+        if not node.branches:
+            search.top = search.top - node.below if search.top else -1
+        elif node.depth + 2 == search.max_size:
+            sift(search, node, take_branch(search, node))
+        elif search.top + 2 * length + 32 > search.capacity:
+            return
+        else:
+            search.top += length
+            descend(search, node, take_branch(search, node), search.stack + search.top)
+            as_node(search.stack + search.top).below = length

@@ -1,0 +1,97 @@
+"""Raw memory inside kernels: no reference counts, no negative indices and no bounds checks.
+
+Whoever calls a kernel keeps its arrays alive, and makes them as large as the kernel asks.
+"""
+
+import operator
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from numba import types
+from numba.core.datamodel.models import RecordModel
+from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
+from numpy.typing import NDArray
+
+from logicreduct.compiled import kernel
+
+
+class Pointer(types.CPointer):
+    """As in C: `pointer[i]` is an element, and `pointer + i` points to it."""
+
+    def __init__(self, dtype: Any) -> None:
+        super().__init__(dtype)
+        self.name = f"Pointer({dtype})"
+
+
+register_model(Pointer)(models.PointerModel)
+WORDS = Pointer(types.int64)
+
+
+@type_callable(operator.add)
+def _type_offset(context: Any) -> Any:
+    return lambda pointer, offset: (
+        pointer if isinstance(pointer, Pointer) and isinstance(offset, types.Integer) else None
+    )
+
+
+@lower_builtin(operator.add, Pointer, types.Integer)
+def _offset(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    offset = context.cast(builder, arguments[1], signature.args[1], types.intp)
+    return builder.gep(arguments[0], [offset])
+
+
+class Struct(types.Record):
+    """A reference to fields of one word each. Unlike NumPy's records, it may hold pointers."""
+
+    def __init__(self, **fields: Any) -> None:
+        layout = [(name, {"type": fields[name], "offset": 8 * i}) for i, name in enumerate(fields)]
+        super().__init__(layout, 8 * len(fields), aligned=True)
+
+    @property
+    def dtype(self) -> np.dtype[Any]:
+        return np.dtype([(name, np.int64) for name in self.fields])
+
+    def filled(self, **values: Any) -> NDArray[np.int64]:
+        """Memory that holds these values, or the addresses of arrays, and zeros elsewhere."""
+        fields = (values.get(name, 0) for name in self.fields)
+        return np.array(
+            [f.ctypes.data if isinstance(f, np.ndarray) else f for f in fields], np.int64
+        )
+
+    def read(self, memory: NDArray[np.int64]) -> dict[str, int]:
+        """The fields of the structure that `memory` starts with."""
+        return dict(zip(self.fields, memory[: len(self)].tolist(), strict=True))
+
+
+register_model(Struct)(RecordModel)
+
+
+def caster(target: Any) -> Any:
+    """An intrinsic that sees the memory of an array or behind a pointer as the type `target`."""
+
+    def cast(typing_context: Any, memory: Any) -> Any:
+        def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+            address = arguments[0]
+            if isinstance(memory, types.Array):
+                address = context.make_array(memory)(context, builder, address).data
+            return builder.bitcast(address, context.get_value_type(target))
+
+        return target(memory), generate
+
+    return intrinsic(cast)
+
+
+as_int32 = caster(Pointer(types.int32))
+as_words = caster(WORDS)
+
+
+def routine(function: Callable[..., Any]) -> Any:
+    """A kernel that only kernels call, which makes it much quicker to compile."""
+    compiled = kernel(function, _nrt=False, no_cpython_wrapper=True, no_cfunc_wrapper=True)
+    resolve = compiled.get_call_template
+    # numba would compile it once more for each constant that it is called with.
+    compiled.get_call_template = lambda arguments, keywords: resolve(
+        tuple(map(types.unliteral, arguments)), keywords
+    )
+    return compiled

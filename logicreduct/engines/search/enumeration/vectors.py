@@ -1,0 +1,211 @@
+"""Short vectors of integers inside kernels, as generic LLVM IR that suits any processor.
+
+`load` makes a vector. Operators work lane by lane, and take a number for their right side too.
+A comparison gives lanes of all ones or of zeros. `<`, `min` and `max` see lanes as unsigned.
+"""
+
+import operator
+from collections.abc import Callable
+from typing import Any
+
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
+
+_INDEX = ir.IntType(32)
+_WORD = ir.IntType(64)
+
+
+class Vector(types.Type):
+    def __init__(self, bits: int, lanes: int) -> None:
+        self.bits, self.lanes = bits, lanes
+        super().__init__(f"Vector({lanes} x int{bits})")
+
+
+@register_model(Vector)
+class _VectorModel(models.PrimitiveModel):
+    def __init__(self, manager: Any, vector: Vector) -> None:
+        super().__init__(manager, vector, ir.VectorType(ir.IntType(vector.bits), vector.lanes))
+
+
+def _shuffle(builder: Any, first: Any, second: Any, order: list[int]) -> Any:
+    indices = ir.Constant(ir.VectorType(_INDEX, len(order)), order)
+    return builder.shuffle_vector(first, second, indices)
+
+
+def _like(builder: Any, vector: Any, value: Any) -> Any:
+    """`value` if it is a vector, and otherwise its low bits in every lane."""
+    if isinstance(value.type, ir.VectorType):
+        return value
+    single = builder.insert_element(
+        vector.type(ir.Undefined), builder.trunc(value, vector.type.element), _INDEX(0)
+    )
+    return _shuffle(builder, single, single, [0] * vector.type.count)
+
+
+def _call(builder: Any, name: str, result: Any, *arguments: Any) -> Any:
+    kind = arguments[0].type
+    signature = ir.FunctionType(result, [argument.type for argument in arguments])
+    name = f"llvm.{name}.v{kind.count}i{kind.element.width}"
+    return builder.call(cgutils.get_or_insert_function(builder.module, signature, name), arguments)
+
+
+def _define(function: Any, emit: Callable[[Any, Any, Any], Any]) -> None:
+    @type_callable(function)
+    def _type(context: Any) -> Any:
+        return lambda left, right: left if isinstance(left, Vector) else None
+
+    @lower_builtin(function, Vector, Vector)
+    @lower_builtin(function, Vector, types.Integer)
+    def _lower(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        left, right = arguments
+        return emit(builder, left, _like(builder, left, right))
+
+
+def _comparison(symbol: str) -> Any:
+    return lambda builder, a, b: builder.sext(builder.icmp_unsigned(symbol, a, b), a.type)
+
+
+for _functions, _emit in {
+    (operator.and_, operator.iand): ir.IRBuilder.and_,
+    (operator.or_, operator.ior): ir.IRBuilder.or_,
+    (operator.xor, operator.ixor): ir.IRBuilder.xor,
+    (operator.add, operator.iadd): ir.IRBuilder.add,
+    (operator.sub,): ir.IRBuilder.sub,
+    (operator.lshift,): ir.IRBuilder.shl,
+    (operator.eq,): _comparison("=="),
+    (operator.lt,): _comparison("<"),
+    (min,): lambda builder, a, b: _call(builder, "umin", a.type, a, b),
+    (max,): lambda builder, a, b: _call(builder, "umax", a.type, a, b),
+}.items():
+    for _function in _functions:
+        _define(_function, _emit)
+
+
+def _instruction(result: Callable[..., Any]) -> Callable[[Callable[..., Any]], Any]:
+    """Make an intrinsic of `emit(builder, *values)`, whose type is `result(*types)`.
+
+    A constant argument arrives as a Python integer.
+    """
+
+    def decorate(emit: Callable[..., Any]) -> Any:
+        def declare(typing_context: Any, *kinds: Any) -> Any:
+            def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+                values = cgutils.unpack_tuple(builder, arguments[0])
+                known = [getattr(k, "literal_value", v) for k, v in zip(kinds, values, strict=True)]
+                return emit(builder, *known) or context.get_dummy_value()
+
+            return result(*kinds)(types.StarArgTuple.from_types(kinds)), generate
+
+        return intrinsic(prefer_literal=True)(declare)
+
+    return decorate
+
+
+def _load(builder: Any, pointer: Any, lanes: int) -> Any:
+    kind = ir.VectorType(pointer.type.pointee, lanes)
+    return builder.load(builder.bitcast(pointer, kind.as_pointer()), align=1)
+
+
+load = _instruction(lambda at, lanes: Vector(at.dtype.bitwidth, lanes.literal_value))(_load)
+"""The vector of a constant number of lanes that starts at a pointer."""
+
+
+@_instruction(lambda at: Vector(at.dtype.bitwidth, 512 // at.dtype.bitwidth))
+def load_line(builder: Any, pointer: Any) -> Any:
+    """As many lanes as fill a cache line."""
+    return _load(builder, pointer, 512 // pointer.type.pointee.width)
+
+
+@_instruction(lambda pointer, vector: types.none)
+def store(builder: Any, pointer: Any, vector: Any) -> None:
+    builder.store(vector, builder.bitcast(pointer, vector.type.as_pointer()), align=1)
+
+
+@_instruction(lambda vector: types.int64)
+def lanes_of(builder: Any, vector: Any) -> Any:
+    return _WORD(vector.type.count)
+
+
+@_instruction(lambda vector: vector)
+def lane_numbers(builder: Any, vector: Any) -> Any:
+    """0, 1, 2... in a vector of the same shape."""
+    return ir.Constant(vector.type, list(range(vector.type.count)))
+
+
+@_instruction(lambda vector: vector)
+def popcounts(builder: Any, vector: Any) -> Any:
+    return _call(builder, "ctpop", vector.type, vector)
+
+
+@_instruction(lambda vector: types.int64)
+def lane_sum(builder: Any, vector: Any) -> Any:
+    return builder.zext(_call(builder, "vector.reduce.add", vector.type.element, vector), _WORD)
+
+
+@_instruction(lambda vector: types.int64)
+def nonzero_lanes(builder: Any, vector: Any) -> Any:
+    """A word with bit i set where lane i is not zero."""
+    flags = builder.icmp_unsigned("!=", vector, ir.Constant(vector.type, None))
+    return builder.zext(builder.bitcast(flags, ir.IntType(vector.type.count)), _WORD)
+
+
+@_instruction(lambda condition, chosen, other: chosen)
+def where(builder: Any, condition: Any, chosen: Any, other: Any) -> Any:
+    flags = builder.icmp_signed("<", condition, ir.Constant(condition.type, None))
+    return builder.select(flags, chosen, other)
+
+
+@_instruction(lambda vector, bit: vector)
+def from_lane_with(builder: Any, vector: Any, bit: int) -> Any:
+    """Lane i takes the value of lane `i | bit`."""
+    return _shuffle(builder, vector, vector, [i | bit for i in range(vector.type.count)])
+
+
+@_instruction(lambda vector, bit: vector)
+def from_lane_without(builder: Any, vector: Any, bit: int) -> Any:
+    """Lane i takes the value of lane `i ^ bit` if it has that bit, and otherwise all ones."""
+    count = vector.type.count
+    order = [i ^ bit if i & bit else count + i for i in range(count)]
+    return _shuffle(builder, vector, ir.Constant(vector.type, [-1] * count), order)
+
+
+@_instruction(lambda before, vector: vector)
+def from_previous_lane(builder: Any, before: Any, vector: Any) -> Any:
+    """Lane i takes the value of lane i - 1, and lane 0 that of the last lane of `before`."""
+    count = vector.type.count
+    return _shuffle(builder, before, vector, list(range(count - 1, 2 * count - 1)))
+
+
+@intrinsic
+def gather_bits(typing_context: Any, word: Any, mask: Any) -> Any:
+    """The bits of `word` that `mask` selects, moved together to the low end."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        _, processor, features = context.codegen().magic_tuple()
+        # The first two generations of Zen take hundreds of cycles for this instruction.
+        if "+bmi2" in features and processor not in ("znver1", "znver2"):
+            kind = ir.FunctionType(_WORD, [_WORD, _WORD])
+            pext = cgutils.get_or_insert_function(builder.module, kind, "llvm.x86.bmi.pext.64")
+            return builder.call(pext, arguments)
+        return _gather_by_shifts(builder, *arguments)
+
+    return types.int64(types.int64, types.int64), generate
+
+
+def _gather_by_shifts(builder: Any, word: Any, mask: Any) -> Any:
+    """Warren, Hacker's Delight, section 7-4. What depends on `mask` alone leaves any loop."""
+    word = builder.and_(word, mask)
+    gaps = builder.shl(builder.not_(mask), _WORD(1))
+    distances = [_WORD(1 << stage) for stage in range(6)]
+    for distance in distances:
+        odd = gaps
+        for reach in distances:
+            odd = builder.xor(odd, builder.shl(odd, reach))
+        moving = builder.and_(odd, mask)
+        mask = builder.or_(builder.xor(mask, moving), builder.lshr(moving, distance))
+        moved = builder.and_(word, moving)
+        word = builder.or_(builder.xor(word, moved), builder.lshr(moved, distance))
+        gaps = builder.and_(gaps, builder.not_(odd))
+    return word
