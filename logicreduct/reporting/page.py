@@ -1,6 +1,6 @@
 """Fill the templates. Users' text is escaped there, and bounded in length here."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -97,17 +97,19 @@ def _spelled(options: Mapping[str, Any]) -> list[str]:
     spelled = []
     for name, value in options.items():
         flag = f"--{name.replace('_', '-')}"
+        if isinstance(value, Iterable) and not isinstance(value, str):
+            value = list(value)
         if name == "scheduler" and value is not None:
             spelled.append(flag)  # A page is passed on, and an address may be private.
         elif (name, value) == ("header", False):
             spelled.append("--no-header")
-        elif name == "decision" and value in ([], ()):
+        elif name == "decision" and value == []:
             spelled.append("--no-decision")
         elif value is True and name != "header":
             spelled.append(flag)
-        elif value is not None and not isinstance(value, bool):
-            items = list(value) if isinstance(value, list | tuple | set) else [value]
-            texts = [f"{i:g}" if isinstance(i, float) else clipped(i) for i in items]
+        elif value not in (None, []) and not isinstance(value, bool):
+            items = value if isinstance(value, list) else [value]
+            texts = [f"{i:g}" if isinstance(i, float) else clipped(i) or '""' for i in items]
             more = ["…"] * (len(texts) > MAX_OPTION_ITEMS)
             spelled.append(f"{flag} {','.join(texts[:MAX_OPTION_ITEMS] + more)}")
     return spelled

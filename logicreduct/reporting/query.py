@@ -27,7 +27,7 @@ class Report:
     summary: str
     """The table and the criterion, in one line."""
     cut_short: tuple[str, ...]
-    """The parts that are partial or absent: core, minimum, smallest, count, swaps, classes, rules."""
+    """The unfinished parts, of core, minimum, smallest, count, swaps, classes and rules."""
     stopped: StopReason | None
     """Why they are: "time-limit" or "interrupt"."""
 

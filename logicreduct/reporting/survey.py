@@ -63,7 +63,6 @@ class _Survey:
     def run(self) -> None:
         found, schedule = self.found, self._schedule
         found.table = self._problem.table
-        space = self._space
         self._read_function()
         parts = {
             "classes": (self._classes, 0.2),
@@ -85,7 +84,7 @@ class _Survey:
             if not found.has(name) and schedule.remaining > spent[name]:
                 schedule.allow(1.0, part)
         if not found.smallest and not found.nothing_selected:
-            found.offer(space.hasty(self._selection))
+            found.offer(self._problem.space().hasty(self._selection))
 
     @cached_property
     def _space(self) -> Space:
