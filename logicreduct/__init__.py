@@ -27,6 +27,7 @@ _HOMES = {
         "RunError",
         "UnfinishedError",
     ),
+    "exports.exporting": ("export",),
     "heuristics": ("heuristic",),
     "induction.classification": ("classify",),
     "induction.evaluation": ("evaluate",),

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from decimal import Decimal
+from itertools import islice
 from typing import BinaryIO
 
 from logicreduct import bits
@@ -10,6 +11,8 @@ from logicreduct.budget import Budget
 from logicreduct.errors import OptionError, check_choice
 from logicreduct.exports import asp, dimacs, lp
 from logicreduct.exports.problem import Problem
+
+_LINES_PER_WRITE = 2000
 
 FORMATS: dict[str, Callable[[Problem], Iterator[str]]] = {
     "dimacs": dimacs.cnf,
@@ -49,4 +52,6 @@ def write(
         costs=[Decimal(1)] * len(names) if costs is None else costs,
         budget=budget or Budget(),
     )
-    stream.writelines(f"{line}\n".encode() for line in FORMATS[to](problem))
+    lines = FORMATS[to](problem)
+    while chunk := list(islice(lines, _LINES_PER_WRITE)):
+        stream.write("\n".join([*chunk, ""]).encode())
