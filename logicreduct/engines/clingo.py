@@ -9,7 +9,7 @@ from logicreduct.engines import asp
 from logicreduct.engines.streaming import literals, members
 from logicreduct.engines.task import Bounds, Run, Sets, Task
 
-_FOR_LARGE_COSTS = "search, pysat or pyeda"
+_FOR_LARGE_COSTS = "pysat or pyeda"
 
 
 def solutions(task: Task, run: Run) -> Iterator[Sets]:

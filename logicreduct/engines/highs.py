@@ -93,7 +93,7 @@ def _minimise(task: Task, budget: Budget) -> Iterator[Bounds]:
 
 def _weights(task: Task) -> tuple[list[int], int]:
     costs = task.costs or (1,) * task.variables
-    return fit(costs, _LARGEST_TOTAL, "highs", "search, pysat or pyeda")
+    return fit(costs, _LARGEST_TOTAL, "highs", "pysat or pyeda")
 
 
 class _Programme:

@@ -6,6 +6,7 @@ Variable v of a task is literal v + 1. Helper variables come after those.
 import math
 import time
 from collections.abc import Generator, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor, wait
 from typing import TypeVar
 
 from pysat.solvers import Solver
@@ -16,7 +17,8 @@ from logicreduct.engines.task import Bounds, Sets
 
 _SOLVER = "minicard"
 """It has cardinality constraints built in, and checks its limits at every decision."""
-_SECONDS_PER_SLICE = 0.1
+_QUICK_VISITS = 10**8
+_FIRST_SLICE_SECONDS = 0.05
 
 Answer = TypeVar("Answer")
 Chosen = tuple[int, ...]
@@ -35,10 +37,13 @@ class Formula:
         self.variables = self.top = variables
         self.budget = budget
         self.solver = Solver(name=_SOLVER)
-        self.add = self.solver.add_clause
         self._left_out = [-literal for literal in range(1, variables + 1)]
-        self._propagations = 10_000
+        self._literals = 1000 + variables
         self.limit_size(max_size)
+
+    def add(self, clause: list[int]) -> None:
+        self._literals += len(clause)
+        self.solver.add_clause(clause)
 
     def limit_size(self, most: int | None) -> None:
         if most is not None and most < self.variables:
@@ -55,21 +60,35 @@ class Formula:
 
     def model(self, assumptions: Sequence[int] = ()) -> Generator[None, None, Chosen | None]:
         """The true variables of some model, or None if there is no model."""
+        self.budget.check()
         self.solver.set_phases(self._left_out)
-        while True:
-            self.budget.check()
-            self.solver.prop_budget(self._propagations)
-            started = time.monotonic()
-            # Unless it expects an interrupt, PySAT replaces the handler of SIGINT by its own.
-            satisfiable = self.solver.solve_limited(assumptions, expect_interrupt=True)
-            if satisfiable is not None:
-                break
-            quick = time.monotonic() - started < _SECONDS_PER_SLICE
-            self._propagations = 1000 + int(self._propagations * (1.5 if quick else 0.5))
+        # Most calls end after a few propagations, each of which may visit every literal.
+        self.solver.prop_budget(1 + _QUICK_VISITS // self._literals)
+        satisfiable, seconds = self._solve(assumptions), _FIRST_SLICE_SECONDS
+        while satisfiable is None:
             yield None
+            satisfiable, seconds = self._solve_for(seconds, assumptions), 2 * seconds
         if not satisfiable:
             return None
         return tuple(lit - 1 for lit in self.solver.get_model()[: self.variables] if lit > 0)
+
+    def _solve(self, assumptions: Sequence[int]) -> bool | None:
+        # Unless it expects an interrupt, PySAT replaces the handler of SIGINT by its own.
+        return self.solver.solve_limited(assumptions, expect_interrupt=True)
+
+    def _solve_for(self, seconds: float, assumptions: Sequence[int]) -> bool | None:
+        """Solve on another thread, so that this one sees the budget and Ctrl-C."""
+        deadline = time.monotonic() + seconds
+        self.solver.prop_budget(-1)
+        with ThreadPoolExecutor(1, "logicreduct") as thread:
+            try:
+                solving = thread.submit(self._solve, assumptions)
+                while not wait([solving], timeout=0.05).done and time.monotonic() < deadline:
+                    self.budget.check()
+            finally:
+                self.solver.interrupt()
+        self.solver.clear_interrupt()
+        return solving.result()
 
     def models(self) -> Models:
         while (model := (yield from self.model())) is not None:

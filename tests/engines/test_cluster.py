@@ -7,12 +7,13 @@ import sys
 import time
 from contextlib import closing
 
+import numpy as np
 import pytest
 
 from logicreduct import bits
 from logicreduct.budget import Budget, Stopped
 from logicreduct.engines import search
-from logicreduct.engines.search import cluster, connection
+from logicreduct.engines.search import connection
 from logicreduct.engines.search.cluster import connected, explore_on_cluster
 from logicreduct.engines.task import Run, Task
 from logicreduct.errors import OptionError, RunError
@@ -117,19 +118,21 @@ def test_workers_without_logicreduct_are_named(client):
     assert client.status == "running"
 
 
-def test_the_count_is_exact_though_a_worker_is_killed(client, monkeypatch):
-    monkeypatch.setattr(cluster, "_SECONDS_PER_TASK", 0.05)
-    victim = min(client.run(os.getpid).values())
-    totals = []
-    for tally in search.count(cycle(60), Run(scheduler=client)):
+def test_the_count_is_exact_though_a_worker_is_killed(client):
+    task = Task(36, bits.pack(np.random.default_rng(0).random((400, 36)) < 0.35))
+    *_, local = search.count(task, Run())
+    victim, totals = min(client.run(os.getpid).values()), []
+    for tally in search.count(task, Run(scheduler=client)):
         totals.append(sum(tally.by_size))
-        if len(totals) == 3:
+        if len(totals) == 2:
             os.kill(victim, signal.SIGKILL)
-    assert totals[2] < totals[-1] == 21_252_274
+    assert totals[1] < totals[-1]
+    assert list(tally.by_size) == list(local.by_size)
+    assert list(tally.by_variable) == list(local.by_variable)
 
 
 def test_it_survives_the_death_of_every_holder_of_the_shared_data(client):
-    client.wait_for_workers(2)
+    wait_until(lambda: len(client.run(os.getpid, on_error="ignore")) == 2)
     victims, found = client.run(os.getpid).values(), []
     with closing(
         explore_on_cluster(Halving(), 0.005, [range(200)], Run(scheduler=client))

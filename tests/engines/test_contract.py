@@ -131,7 +131,7 @@ def test_wider_tasks(engine, seed, variables):
 def test_huge_costs_are_exact_or_refused(engine):
     clauses = bits.from_sets([[0, 1], [1, 2], [2, 3], [3, 0]], 4)
     task = Task(4, clauses, costs=(10**30 + 1, 10**30, 10**30 + 1, 10**30 + 1))
-    if engine.__name__.endswith(("clingo", "highs")):
+    if engine.__name__.endswith(("clingo", "highs", "search")):
         with pytest.raises(OptionError, match="pysat"):
             list(engine.minimise(task, Run()))
     else:

@@ -1,6 +1,7 @@
 """Reach a Dask cluster, and make sure that it can work for us."""
 
 import asyncio
+import logging
 import time
 from collections.abc import Awaitable, Callable, Iterator
 from concurrent.futures import CancelledError, Future, wait
@@ -40,7 +41,7 @@ def connected(scheduler: Any, budget: Budget | None = None) -> Iterator[Any]:
                     f"cannot reach a Dask scheduler at {scheduler} ({error}); start one with "
                     "`dask scheduler`, and give --scheduler the address that it prints"
                 ) from error
-            stack.callback(client.close)
+            stack.callback(_close, client)
         else:
             raise OptionError(
                 f"--scheduler cannot be {scheduler!r}; give an address such as "
@@ -49,6 +50,16 @@ def connected(scheduler: Any, budget: Budget | None = None) -> Iterator[Any]:
         threads_by_worker(client, budget, _SECONDS_FOR_A_FIRST_WORKER)
         _check_versions(client, budget)
         yield client
+
+
+def _close(client: Any) -> None:
+    """A client that lost its scheduler would log a traceback, on top of our own message."""
+    log = logging.getLogger("distributed.client")
+    disabled, log.disabled = log.disabled, True
+    try:
+        client.close()
+    finally:
+        log.disabled = disabled
 
 
 def in_background(client: Any, request: Callable[[], Awaitable[Any]]) -> Future[Any]:
