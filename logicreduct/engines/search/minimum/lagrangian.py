@@ -13,7 +13,12 @@ from numpy.typing import NDArray
 from logicreduct.bits import Masks
 from logicreduct.engines.search.minimum.words import NONE, ONE, bit, entry
 
-_HUGE = 1 << 62
+Shares = NDArray[np.float64]
+"""For each variable, how much of it the linear programme takes."""
+
+_HUGE = 1 << 61
+_PATIENCE = 15
+_REST_PER_SURPLUS = 12
 
 
 class Rows(NamedTuple):
@@ -23,6 +28,8 @@ class Rows(NamedTuple):
     starts: NDArray[np.int64]
     demands: NDArray[np.int64]
     multipliers: NDArray[np.int64]
+    rests: NDArray[np.int64]
+    """The sweep until which a row is skipped, since it is amply met with no multiplier."""
     names: NDArray[np.int64]
     """Which row of the programme each came from."""
 
@@ -78,19 +85,24 @@ class Prices(NamedTuple):
 
 @entry
 def ascend(
-    rows: Rows, first: int, stop: int, prices: Prices, goal: int, patience: int, sweeps: int
+    rows: Rows, first: int, stop: int, prices: Prices, shares: Shares, goal: int, sweeps: int
 ) -> tuple[int, int, int]:
-    """Improve the multipliers of rows `first:stop`, one at a time (after Wedelin, 1995).
+    """Improve the multipliers of rows `first:stop`. Return the bound, the active count, the work.
 
-    Stop when the bound passes `goal`, or would need over `patience` more sweeps at the last one's
-    rate. Return the bound, the number of active variables and the work.
+    This is coordinate ascent on the augmented Lagrangian, which tends to the optimum of the linear
+    programme, as `shares` do to its solution. During a sweep, a variable's *pull* is its last
+    share less its reduced price, where a whole share is worth the price `one`. Each multiplier
+    moves until the pulls of its row, clipped to 0..one, meet the demand. The ascent ends when
+    the bound passes `goal`, or would need over `_PATIENCE` more sweeps to do so. A goal of -1
+    asks for all `sweeps`.
     """
     members, starts, reduced, seen = rows.members, rows.starts, prices.reduced, prices.seen
     for word in range(len(seen)):
         seen[word] = NONE
-    active = 0
+    active, cheapest = 0, 0
     for row in range(first, stop):
-        multiplier = rows.multipliers[row]
+        cheapest += prices.full[members[starts[row]]]
+        multiplier, rows.rests[row] = rows.multipliers[row], 0
         for index in range(starts[row], starts[row + 1]):
             member = members[np.uint64(index)]
             variable = np.int64(member)
@@ -100,30 +112,40 @@ def ascend(
                 prices.active[active] = member
                 active += 1
             reduced[member] -= multiplier
+    one = 1 + cheapest // (2 * (stop - first) + 1)
 
-    bound, work = -_HUGE, 0
-    for _ in range(sweeps):
+    bound, work, pulls = -_HUGE, 0, reduced
+    for sweep in range(sweeps):
+        for index in range(active):
+            member = prices.active[index]
+            pulls[member] = np.int64(shares[member] * one) - reduced[member]
         previous, bound = bound, 0
         for row in range(first, stop):
-            # The best multiplier puts zero between the two least reduced prices or, where all
-            # but one member is demanded, the two greatest. Overshooting it converges faster.
-            flip = -1 if rows.demands[row] > 1 else 0
-            least = second = _HUGE
+            if rows.rests[row] > sweep:
+                continue
+            lack, movable = rows.demands[row] * one, 0
             for index in range(starts[row], starts[row + 1]):
-                key = reduced[members[np.uint64(index)]] ^ flip
-                second = min(second, max(least, key))
-                least = min(least, key)
-            twice = (least ^ flip) + (second ^ flip)
+                pull = pulls[members[np.uint64(index)]]
+                lack -= min(max(pull, 0), one)
+                # Counting those just out of range too keeps the step from overshooting.
+                movable += np.uint64(pull + (one >> 3)) < np.uint64(one + (one >> 2))
             old = rows.multipliers[row]
-            new = min(max(0, old + twice - (twice >> 3)), prices.full[-1])
+            new = min(max(0, old + np.int64(lack / max(1, movable))), prices.full[-1])
             rows.multipliers[row] = new
             bound += new * rows.demands[row]
+            work += starts[row + 1] - starts[row] + 10
             if new != old:
                 for index in range(starts[row], starts[row + 1]):
-                    reduced[members[np.uint64(index)]] -= new - old
+                    pulls[members[np.uint64(index)]] += new - old
+            elif new == 0:
+                rows.rests[row] = sweep + 1 - np.int64(lack / one * _REST_PER_SURPLUS)
         for index in range(active):
-            bound += min(0, reduced[prices.active[index]])
-        work += starts[stop] - starts[first] + 10 * (stop - first)
-        if bound > goal or abs(bound - previous) < (goal - bound) // patience:
+            member = prices.active[index]
+            pull = pulls[member]
+            reduced[member] = np.int64(shares[member] * one) - pull
+            shares[member] = min(max(pull, 0), one) / one
+            bound += min(0, reduced[member])
+        work += 4 * active
+        if goal >= 0 and (bound > goal or abs(bound - previous) < (goal - bound) // _PATIENCE):
             break
     return bound, active, work

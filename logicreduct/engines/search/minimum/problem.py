@@ -40,8 +40,8 @@ class Piece(NamedTuple):
     chosen: Masks
     candidates: Masks
     limit: int
-    multipliers: NDArray[np.int64] | None = None
-    """Where the Lagrangian bound starts from."""
+    warm: tuple[NDArray[np.int64], NDArray[np.float64]] | None = None
+    """The multipliers and shares that the Lagrangian bound starts from."""
 
 
 def whole(problem: Problem, limit: int) -> Piece:

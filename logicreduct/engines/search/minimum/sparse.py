@@ -9,14 +9,13 @@ from logicreduct import bits
 from logicreduct.bits import Masks
 from logicreduct.compiled import lowest_bit
 from logicreduct.engines.search.minimum.candidates import keep_harmless
-from logicreduct.engines.search.minimum.lagrangian import Prices, Rows, ascend, propagate
+from logicreduct.engines.search.minimum.lagrangian import Prices, Rows, Shares, ascend, propagate
 from logicreduct.engines.search.minimum.problem import SOLUTIONS_PER_STEP, Outcome, Piece
 from logicreduct.engines.search.minimum.programme import Programme
 from logicreduct.engines.search.minimum.words import ONE, bit, entry, inner
 
 _LEVELS = 64
-_PATIENCE = 5
-_SWEEPS = 30
+_SWEEPS, _ROOT_SWEEPS = 30, 300
 
 
 class _Stack(NamedTuple):
@@ -28,6 +27,7 @@ class _Stack(NamedTuple):
     stop: NDArray[np.int64]
     rows: Rows
     prices: Prices
+    shares: Shares
     scores: NDArray[np.float64]
 
 
@@ -47,13 +47,12 @@ def root_bound(programme: Programme, root: Piece, quota: int) -> tuple[int, Piec
     stack = _stack_of(programme, root)
     rows, chosen = stack.rows, stack.chosen[0]
     stack.stop[0] = stop = propagate(rows, chosen, stack.candidates[0], 0, stack.stop[0], 0)
-    sweeps = 1 + quota // (len(programme.members) + 10 * stop)
-    goal = int(programme.prices.sum())
-    bound = max(0, ascend(rows, 0, stop, stack.prices, goal, 1 << 24, sweeps)[0])
+    sweeps = min(_ROOT_SWEEPS, 10 + quota // len(programme.members))
+    bound = max(0, ascend(rows, 0, stop, stack.prices, stack.shares[0], -1, sweeps)[0])
     shift = programme.shift
     forced = int(programme.problem.costs[bits.to_set(chosen)].sum())
     lower = forced + (-(-bound >> shift) if shift >= 0 else bound << -shift)
-    return lower, root._replace(multipliers=_saved(programme, stack, 0))
+    return lower, root._replace(warm=_saved(programme, stack, 0))
 
 
 def _stack_of(programme: Programme, piece: Piece) -> _Stack:
@@ -61,10 +60,9 @@ def _stack_of(programme: Programme, piece: Piece) -> _Stack:
     count, entries = len(programme.demands), len(programme.members)
     room = 3 * entries + (1 << 18)
     row_room = min(room, _LEVELS * (count + 1)) + 1
-    rows = Rows(np.empty(room, np.uint32), *np.empty((4, row_room), np.int64))
+    rows = Rows(np.empty(room, np.uint32), *np.empty((5, row_room), np.int64))
     rows.members[:entries], rows.starts[: count + 1] = programme.members, programme.starts
     rows.demands[:count], rows.names[:count] = programme.demands, np.arange(count)
-    rows.multipliers[:count] = 0 if piece.multipliers is None else piece.multipliers
     stack = _Stack(
         chosen=np.empty((_LEVELS, words), np.uint64),
         candidates=np.empty((_LEVELS, words), np.uint64),
@@ -77,17 +75,19 @@ def _stack_of(programme: Programme, piece: Piece) -> _Stack:
             np.empty(width, np.uint32),
             np.empty(words, np.uint64),
         ),
+        shares=np.empty((_LEVELS, width)),
         scores=np.empty(width),
     )
     stack.chosen[0], stack.candidates[0] = piece.chosen, piece.candidates
+    rows.multipliers[:count], stack.shares[0] = piece.warm or (0, 0)
     return stack
 
 
-def _saved(programme: Programme, stack: _Stack, level: int) -> NDArray[np.int64]:
+def _saved(programme: Programme, stack: _Stack, level: int) -> tuple[NDArray[np.int64], Shares]:
     own = slice(stack.first[level], stack.stop[level])
     multipliers = np.zeros(len(programme.demands), np.int64)
     multipliers[stack.rows.names[own]] = stack.rows.multipliers[own]
-    return multipliers
+    return multipliers, stack.shares[level].copy()
 
 
 @entry
@@ -131,9 +131,9 @@ def _search(
                     limit -= allowance + 1
             else:
                 goal = allowance << shift if shift >= 0 else allowance >> -shift
-                sweeps = min(_SWEEPS, 1 + quota // (rows.starts[stop] - rows.starts[first]))
+                sweeps = min(_SWEEPS, 2 + 8 * quota // (rows.starts[stop] - rows.starts[first]))
                 bound, active, effort = ascend(
-                    rows, first, stop, stack.prices, goal, np.int64(_PATIENCE), sweeps
+                    rows, first, stop, stack.prices, stack.shares[depth], goal, sweeps
                 )
                 slack, work = goal - bound, work + effort
         if slack < 0:
@@ -148,7 +148,7 @@ def _search(
                 if reduced[variable] < 0:
                     chosen[variable >> 6] |= bit(variable)
                     settled = True
-        variable = -1 if settled else _most_urgent(stack, depth, active, slack)
+        variable = -1 if settled else _most_urgent(stack, depth, active)
         if variable < 0:
             continue
         candidates[variable >> 6] ^= bit(variable)
@@ -157,6 +157,8 @@ def _search(
             stack.chosen[depth, word] = chosen[word]
             stack.candidates[depth, word] = candidates[word]
         stack.chosen[depth, variable >> 6] |= bit(variable)
+        for other in range(stack.shares.shape[1]):
+            stack.shares[depth, other] = stack.shares[depth - 1, other]
         needed = 2 * rows.starts[stop] - rows.starts[first]
         if work > quota or depth + 1 == len(stack.first) or needed >= len(rows.members):
             stack.first[depth], stack.stop[depth] = first, stop  # For their multipliers.
@@ -166,26 +168,22 @@ def _search(
 
 
 @inner
-def _most_urgent(stack: _Stack, depth: int, active: int, slack: int) -> int:
-    """A candidate in many short and costly rows, on which the bound is undecided; or -1."""
+def _most_urgent(stack: _Stack, depth: int, active: int) -> int:
+    """A dear candidate in many short rows, on which the linear programme is undecided; or -1."""
     rows, prices, scores = stack.rows, stack.prices, stack.scores
-    first, stop = stack.first[depth], stack.stop[depth]
     for index in range(active):
         scores[prices.active[index]] = 0.0
-    total = 1.0
-    for row in range(first, stop):
-        total += rows.multipliers[row]
-    floor = 4 * total / (stop - first)
-    for row in range(first, stop):
-        choice = rows.starts[row + 1] - rows.starts[row] - rows.demands[row]
-        share = (floor + rows.multipliers[row]) * rows.demands[row] / (choice * choice)
-        for index in range(rows.starts[row], rows.starts[row + 1]):
-            scores[rows.members[np.uint64(index)]] += share
+    for row in range(stack.first[depth], stack.stop[depth]):
+        low, high, demand = rows.starts[row], rows.starts[row + 1], rows.demands[row]
+        tightness = demand / (high - low - demand)
+        for index in range(low, high):
+            scores[rows.members[np.uint64(index)]] += tightness
     best, top = -1, -1.0
     for index in range(active):
         variable = np.int64(prices.active[index])
         if stack.candidates[depth, variable >> 6] & bit(variable):
-            score = scores[variable] * (1 - abs(prices.reduced[variable]) / (slack + 1)) ** 8
+            share = stack.shares[depth, variable]
+            score = scores[variable] * (prices.full[variable] + 1) * (0.01 + share * (1 - share))
             if score > top:
                 best, top = variable, score
     return best
