@@ -15,7 +15,7 @@ from logicreduct.readers.plausibility import check_body, check_header
 from logicreduct.readers.records import Records, find_delimiter, parse_delimiter
 from logicreduct.readers.sheet import FileOptions, Row, Sheet, TextColumn, columns_of
 from logicreduct.readers.source import LINE
-from logicreduct.readers.wording import counted
+from logicreduct.text import counted
 
 ARROW_FROM_CELLS = 200_000
 ARROW_FROM_ROWS = 200

@@ -10,7 +10,8 @@ from logicreduct.errors import InputError
 from logicreduct.readers import limits
 from logicreduct.readers.cells import tidy, typed
 from logicreduct.readers.sheet import Sheet, TextColumn, column_of, index_type, numbered_names
-from logicreduct.readers.wording import counted, quoted
+from logicreduct.readers.wording import quoted
+from logicreduct.text import counted
 
 _EXPECTED = "give a data frame, a dict of columns, a 2-D array or a list of rows"
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from logicreduct.errors import InputError
 from logicreduct.readers import orange
-from logicreduct.readers.cells import tidy
+from logicreduct.readers.cells import tidy, unguarded
 from logicreduct.readers.sheet import Row, Sheet, numbered_names
 from logicreduct.readers.wording import listed
 
@@ -52,7 +52,7 @@ def find_layout(head: list[Row], header: bool) -> Layout:
         raise InputError("it has only empty rows; give a table with a header and rows")
     start = next((i for i, row in enumerate(head) if row and not _is_title(row, header)), 0)
     if header:
-        sheet, body = Sheet([tidy(name) for name in head[start]], []), start + 1
+        sheet, body = Sheet([unguarded(tidy(name)) for name in head[start]], []), start + 1
         body += orange.declare(sheet, head[body : body + 2])
     else:
         sheet, body = Sheet(numbered_names(len(head[start])), []), start

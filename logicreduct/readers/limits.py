@@ -4,12 +4,15 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from logicreduct.errors import InputError, LimitError
+from logicreduct.readers.memory import check_memory
 
 MAX_ROWS = 50_000_000
 MAX_COLUMNS = 500_000
 MAX_CELLS = 1_000_000_000
 MAX_CELL_LENGTH = 100_000
 MAX_BYTES = 4 << 30
+
+_BYTES_PER_CELL = 3  # At the least: an index into the texts, a code, and its copy in the matrix.
 
 
 def check_shape(rows: int, columns: int) -> None:
@@ -20,6 +23,7 @@ def check_shape(rows: int, columns: int) -> None:
     ):
         if count > limit:
             raise LimitError(f"it has more than the limit of {limit:,} {unit}; {remedy}")
+    check_memory(_BYTES_PER_CELL * rows * columns)
 
 
 def check_bytes(size: int) -> None:
@@ -45,7 +49,11 @@ def reading(source: str | None) -> Iterator[None]:
     except (InputError, LimitError) as error:
         error.args = (f"{prefix}{error}",)
         raise
-    except MemoryError:
+    except (MemoryError, ImportError, OSError) as error:
+        # Under a cap on address space, loading Arrow or numba can be what fails first.
+        unmapped = "failed to map segment" in f"{error} {error.__context__}"
+        if not (unmapped or isinstance(error, MemoryError)):
+            raise
         raise LimitError(
             f"{prefix}there is not enough memory to read the table; keep fewer rows or columns"
         ) from None

@@ -7,7 +7,7 @@ from logicreduct.errors import InputError, LogicReductError
 from logicreduct.readers import limits
 from logicreduct.readers.sheet import FileOptions, Sheet
 from logicreduct.readers.typed import sheet_of_arrays
-from logicreduct.readers.wording import printable
+from logicreduct.text import printable
 
 _CELLS_AT_ONCE = 1 << 22
 

@@ -42,16 +42,28 @@ class Records:
         return f"line {line_number(self.data, self.start)}"
 
     def _lines(self) -> Iterator[str]:
+        blank = re.compile(rb"(?:[ \t%s]*+[\r\n]++)++" % re.escape(self.delimiter.encode()))
         while line := LINE.match(self.data, self.end, self.end + _LONGEST_LINE):
-            if line.end() - self.end == _LONGEST_LINE:
-                raise LimitError(
-                    f"{self.place} is longer than the limit of {_LONGEST_LINE >> 20} MiB; "
-                    "keep fewer columns"
-                )
+            # Spreadsheets can save a million rows of bare delimiters: they come as one.
+            if not self._lines_read and (gap := blank.match(self.data, self.end)):
+                self.end = gap.end()
+                yield "\n"
+                continue
+            if line.end() - self.end > limits.MAX_COLUMNS:
+                self._check_long_line(line[0])
             self.end = line.end()
             self._lines_read += 1
             text = line[0].decode()
             yield text.replace("\t", " ").strip() if self.delimiter == " " else text
+
+    def _check_long_line(self, line: bytes) -> None:
+        if len(line) == _LONGEST_LINE:
+            raise LimitError(
+                f"{self.place} is longer than the limit of {_LONGEST_LINE >> 20} MiB; "
+                "keep fewer columns"
+            )
+        if b'"' not in line and self.delimiter != " ":
+            limits.check_shape(0, line.count(self.delimiter.encode()))
 
     def _check_quotes(self) -> None:
         """A stray quote would silently swallow the rows below it."""

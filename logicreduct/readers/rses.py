@@ -9,7 +9,8 @@ from logicreduct.readers.cells import tidy
 from logicreduct.readers.sheet import FileOptions, Sheet, columns_of
 from logicreduct.readers.source import numbered_lines
 from logicreduct.readers.tokens import Lines, split_row, unquote, without_comments
-from logicreduct.readers.wording import counted, quoted
+from logicreduct.readers.wording import quoted
+from logicreduct.text import counted
 
 _ATTRIBUTE = re.compile(r"(.*\S)\s++(?:symbolic|numeric)(?:\s++\d++)?", re.IGNORECASE)
 _MARKS = ("?", "MISSING", "NULL")

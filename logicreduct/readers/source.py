@@ -14,7 +14,8 @@ from typing import IO
 from logicreduct.errors import InputError, OptionError
 from logicreduct.files import FilePath
 from logicreduct.readers import limits
-from logicreduct.readers.wording import printable
+from logicreduct.readers.memory import check_memory
+from logicreduct.text import printable
 
 _CHUNK = 1 << 22
 _UNMEASURED = 256 << 20
@@ -54,6 +55,7 @@ def read_bytes(path: FilePath) -> bytes:
             with Path(path).open("rb") as file:
                 size = os.fstat(file.fileno()).st_size
                 limits.check_bytes(size)
+                check_memory(size)
                 data = file.read() if size else _drain(file)
     except IsADirectoryError:
         raise InputError("this is a folder; give the path of a file") from None
@@ -68,6 +70,7 @@ def _drain(stream: IO[bytes] | gzip.GzipFile, most: float = float("inf")) -> byt
     while buffer.tell() <= most and (chunk := stream.read(_CHUNK)):
         buffer.write(chunk)
         limits.check_bytes(buffer.tell())
+        check_memory(buffer.tell() // 8)
     return buffer.getvalue()
 
 
@@ -78,9 +81,13 @@ def _unpack(packed: bytes) -> bytes:
             if len(data) <= _UNMEASURED:
                 return data
             # A small file can unpack to any size, so measure the rest before keeping it.
+            lines = data.count(b"\n")
             del data
-            while stream.read(_CHUNK):
+            while chunk := stream.read(_CHUNK):
+                lines += chunk.count(b"\n")
+                limits.check_shape(lines, 1)
                 limits.check_bytes(stream.tell())
+            check_memory(stream.tell())
             stream.seek(0)
             return _drain(stream)
     except (EOFError, OSError, zlib.error) as error:
@@ -103,6 +110,7 @@ def to_utf8(data: bytes, encoding: str | None) -> bytes:
 
 
 def _transcode(data: bytes, encoding: str) -> bytes:
+    check_memory(len(data))
     utf8 = io.BytesIO()
     try:
         text = io.TextIOWrapper(io.BytesIO(data), encoding, newline="")

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 
 from logicreduct.errors import InputError
 from logicreduct.readers.sheet import Row
-from logicreduct.readers.wording import counted
+from logicreduct.text import counted
 
 Lines = Iterator[tuple[int, str]]
 

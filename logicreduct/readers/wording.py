@@ -10,11 +10,3 @@ def quoted(text: str) -> str:
 def listed(texts: Sequence[str], most: int = 5) -> str:
     rest = f" and {len(texts) - most:,} more" if len(texts) > most else ""
     return ", ".join(map(quoted, texts[:most])) + rest
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
-def printable(text: str) -> str:
-    return text if text.isprintable() else repr(text)

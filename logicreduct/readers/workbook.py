@@ -1,9 +1,10 @@
 """Excel and OpenDocument workbooks, read as the CSV file that a spreadsheet would save."""
 
 import io
+import re
 import zipfile
 from collections.abc import Iterator
-from functools import lru_cache
+from functools import lru_cache, reduce
 from itertools import chain, filterfalse
 from typing import Any
 
@@ -13,9 +14,15 @@ from logicreduct.errors import InputError, LimitError, LogicReductError, OptionE
 from logicreduct.readers import limits
 from logicreduct.readers.cells import typed
 from logicreduct.readers.layout import find_layout, is_blank, opening_rows
+from logicreduct.readers.memory import check_memory
 from logicreduct.readers.plausibility import check_body, check_header
 from logicreduct.readers.sheet import FileOptions, Row, Sheet, columns_of
-from logicreduct.readers.wording import listed, printable, quoted
+from logicreduct.readers.wording import listed, quoted
+from logicreduct.text import printable
+
+_CALAMINE_MAX_CELLS = 100_000_000
+_CALAMINE_CELL_BYTES = 32
+_MOST_EMPTY_CELLS = 20_000_000
 
 
 def read(data: bytes, options: FileOptions) -> Sheet:
@@ -27,19 +34,25 @@ def read(data: bytes, options: FileOptions) -> Sheet:
         raise InputError("the workbook has a password; save a copy without one") from None
     except BaseException as error:  # A panic in calamine's Rust code is not an Exception.
         if "limit exceeded" in str(error):
-            raise LimitError(
-                "the sheet spans more than the limit of 100,000,000 cells; "
-                "delete stray cells far from the table, or save it as CSV"
-            ) from None
+            raise _stray_cells() from None
         raise InputError(
             f"the workbook is damaged ({printable(str(error)[:200])}); save it again, or as CSV"
         ) from None
+
+
+def _stray_cells() -> LimitError:
+    return LimitError(
+        "the sheet spans more cells than can be read, most of them empty; "
+        "delete stray cells far from the table, or save it as CSV"
+    )
 
 
 def _read(data: bytes, options: FileOptions) -> Sheet:
     has_merges = not data.startswith(b"PK") or "content.xml" not in _members(data)
     with calamine.CalamineWorkbook.from_filelike(io.BytesIO(data)) as book:
         page, notices = _choose_page(book, options.sheet, has_merges)
+    if page.height * page.width > max(_MOST_EMPTY_CELLS, 10 * len(data)):
+        raise _stray_cells()
     rows = _rows(page, options.decimal)
     head = list(opening_rows(rows))
     layout = find_layout(head, options.header)
@@ -62,11 +75,23 @@ def _members(data: bytes) -> list[str]:
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
         limits.check_bytes(sum(member.file_size for member in archive.infolist()))
         names = archive.namelist()
+        for name in filter(re.compile(r"xl/worksheets/[^/]*\.xml").fullmatch, names):
+            with archive.open(name) as member:
+                _check_extent(member.read(4096))
     if not any(name == "content.xml" or name.lower().startswith("xl") for name in names):
         raise InputError(
             "this is a ZIP archive or a document, not a workbook; unpack or export the table in it"
         )
     return names
+
+
+def _check_extent(opening: bytes) -> None:
+    """calamine makes room for a sheet's whole rectangle, and aborts the process if it cannot."""
+    if corner := re.search(rb'<dimension ref="[A-Z]+\d+:([A-Z]{1,3})(\d{1,7})"', opening):
+        width = reduce(lambda number, letter: 26 * number + letter - ord("@"), corner[1], 0)
+        cells = width * int(corner[2])
+        if cells <= _CALAMINE_MAX_CELLS:
+            check_memory(_CALAMINE_CELL_BYTES * cells)
 
 
 def _choose_page(book: Any, wanted: str | int | None, merges: bool) -> tuple[Any, list[str]]:

@@ -15,7 +15,7 @@ from logicreduct.files import FilePath
 from logicreduct.readers import FileOptions, Sheet, limits, read_frame, read_sheet
 from logicreduct.readers.cells import tidy
 from logicreduct.readers.source import source_name
-from logicreduct.readers.wording import counted, printable, quoted
+from logicreduct.readers.wording import quoted
 from logicreduct.table.coding import classes_of, code_columns, decided_rows
 from logicreduct.table.column import DONT_CARE, LOST, Codes, Column, code_type
 from logicreduct.table.names import Names, resolve_names
@@ -24,6 +24,7 @@ from logicreduct.table.roles import assign_roles, settle_id
 from logicreduct.table.traps import find_traps
 from logicreduct.table.typed_cells import as_typed
 from logicreduct.table.writing import write_columns
+from logicreduct.text import counted, printable
 
 _DERIVED = ("attributes", "codes", "cardinalities", "labels", "_marked")
 

@@ -11,6 +11,7 @@ import numpy as np
 from logicreduct.errors import OptionError
 from logicreduct.files import FilePath, replacing
 from logicreduct.readers import TextColumn
+from logicreduct.readers.cells import guarded
 from logicreduct.readers.source import suffix_of
 
 _BATCH_CELLS = 1 << 20
@@ -42,9 +43,8 @@ def _write(stream: BinaryIO | gzip.GzipFile, suffix: str, columns: dict[str, Tex
 
 
 def _delimited(columns: dict[str, TextColumn], delimiter: str) -> Iterator[str]:
-    # A leading space keeps a spreadsheet from running a name as a formula; reading drops it.
-    names = [f" {name}" if name.startswith(("=", "+", "-", "@")) else name for name in columns]
-    yield delimiter.join(map(_field, names)) + "\n"
+    # Only names are kept from becoming formulas, since cells must stay as they were typed.
+    yield delimiter.join(_field(guarded(name)) for name in columns) + "\n"
     fields = [
         (np.array([text and _field(text) for text in column.texts], object), column.indices)
         for column in columns.values()

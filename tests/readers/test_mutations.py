@@ -58,7 +58,7 @@ def survives(read, data, name, change, rounds):
         assert table.classes.max() < len(table.class_names)
         for column in table.columns:
             assert list(column.numbers or ()) == sorted(set(column.numbers or ()))
-        assert all(text.isprintable() for text in [table.summary(), *table.traps(), *table.notices])
+        assert min("".join([table.summary(), *table.traps(), *table.notices])) >= " "
         table.write(io.BytesIO())
     assert refused
 

@@ -6,6 +6,7 @@ import pytest
 from fixtures.samples import PLANTS, ROWS, coded, ods, saved, xlsx
 
 from logicreduct.errors import InputError, LimitError, OptionError
+from logicreduct.readers import memory
 
 
 def test_excel_and_opendocument(read):
@@ -69,6 +70,14 @@ def test_a_stray_cell_far_away_is_refused(read):
     book = xlsx(plants=ROWS)
     book.active["XFD1048576"] = "x"
     with pytest.raises(LimitError, match="stray cells"):
+        read(saved(book), "plants.xlsx")
+
+
+def test_a_sheet_too_large_for_memory_is_not_loaded(read, monkeypatch):
+    monkeypatch.setattr(memory, "free_memory", lambda: 1 << 30)
+    book = xlsx(plants=ROWS)
+    book.active["CA1000000"] = "x"
+    with pytest.raises(LimitError, match="not enough memory"):
         read(saved(book), "plants.xlsx")
 
 

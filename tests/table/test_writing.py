@@ -38,7 +38,7 @@ def test_a_new_column_is_written_from_its_values():
 
 def test_a_name_does_not_become_a_formula(tmp_path):
     table = Table({"=1+1": [1, 2], "@d": ["x", "y"]})
-    assert written(table).startswith(" =1+1, @d\n")
+    assert written(table).startswith("'=1+1,'@d\n")
     table.write(tmp_path / "out.csv")
     assert read_table(tmp_path / "out.csv").attributes == ("=1+1",)
 
