@@ -8,6 +8,7 @@ from logicreduct.induction.ruleset import RuleSet
 from logicreduct.table import Table
 
 PARTS = ("core", "minimum", "smallest", "count", "swaps", "classes", "rules")
+_TIES_IN_PASSING = 24
 
 
 @dataclass(frozen=True)
@@ -36,7 +37,7 @@ class Findings:
     """Whether the reducts are exactly the minimal hitting sets of known clauses."""
     lower_bound: int = 0
     smallest: list[list[int]] = field(default_factory=list)
-    """The smallest reducts at hand, all of one size, in column order."""
+    """The smallest reducts at hand, all of one size."""
     more_smallest: bool = False
     """Whether there are more of them than are listed."""
     swaps: list[list[int]] | None = None
@@ -54,9 +55,14 @@ class Findings:
         self.unfinished -= set(parts)
 
     def offer(self, reduct: Sequence[int] | None) -> None:
-        """Keep a reduct that is smaller than any before."""
-        if reduct is not None and (not self.smallest or len(reduct) < len(self.smallest[0])):
-            self.smallest = [list(reduct)]
+        """Keep a reduct that is smaller than any before, and the first few that tie."""
+        if reduct is None:
+            return
+        members, kept = sorted(reduct), self.smallest
+        if not kept or len(members) < len(kept[0]):
+            self.smallest = [members]
+        elif len(members) == len(kept[0]) and len(kept) < _TIES_IN_PASSING and members not in kept:
+            kept.append(members)
 
     @property
     def cut_short(self) -> tuple[str, ...]:

@@ -18,7 +18,7 @@ from logicreduct.reporting.findings import ClassRegions, Findings
 from logicreduct.reporting.schedule import Schedule
 from logicreduct.reporting.swaps import swaps_by_clauses, swaps_by_reducts
 from logicreduct.roughsets import Similarity
-from logicreduct.solving import ClauseSpace, NothingSelected, Space, TableSpace
+from logicreduct.solving import ClauseSpace, NothingSelected, Selection, Space, TableSpace
 from logicreduct.solving.selection import without_forbidden
 
 MAX_CLASSES = 200
@@ -43,9 +43,9 @@ def approximation_of(criterion: str | None) -> str:
 
 
 class _BuiltSpace(TableSpace):
-    def built(self, problem: Problem) -> Space:
-        """The function's own space, if it can be built whole in a part of the time left."""
-        function = self._function(problem.selection, self.run.budget.remaining / 2)
+    def built(self, selection: Selection) -> Space:
+        """The function's own space, if it can be built whole in most of the time left."""
+        function = self._function(selection, 0.8 * self.run.budget.remaining)
         return function if self._complete else self
 
 
@@ -55,6 +55,7 @@ class _Survey:
     def __init__(self, problem: Problem, schedule: Schedule, discretize_rules: str) -> None:
         self._problem, self._schedule, self._discretize_rules = problem, schedule, discretize_rules
         self._selection, self._width = problem.selection, len(problem.names)
+        self._clauses: Masks | None = None
         self._all_reducts: Masks | None = None
         self.found = Findings(self._width, Tally([], [0] * self._width))
         if not problem.table_as_given.decision:
@@ -63,10 +64,10 @@ class _Survey:
     def run(self) -> None:
         found, schedule = self.found, self._schedule
         found.table = self._problem.table
-        self._read_function()
+        # Each share is of the time that is left when the part's turn comes.
         parts = {
             "classes": (self._classes, 0.2),
-            "core": (self._core, 0.3),
+            "core": (self._core, 0.6),
             "minimum": (self._minimum, 0.4),
             "smallest": (self._smallest, 0.25),
             "swaps": (self._swaps, 0.25),
@@ -88,27 +89,18 @@ class _Survey:
 
     @cached_property
     def _space(self) -> Space:
-        problem = self._problem
+        """The first part to use it, normally the core, pays for building the function."""
+        problem, selection = self._problem, self._selection
         if not problem.is_monotone:
             return problem.concept_space()
-        return _BuiltSpace(self._width, problem.engine, problem.run, problem.conflicts).built(
-            problem
-        )
-
-    @cached_property
-    def _clauses(self) -> Masks | None:
-        """The absorbed function without the forbidden attributes, if it is known."""
-        if not isinstance(self._space, ClauseSpace):
-            return None
-        return without_forbidden(self._space.clauses, self._width, self._selection, self._schedule)
-
-    def _read_function(self) -> None:
-        if self._clauses is not None:
+        means = self._width, problem.engine, problem.run
+        space = _BuiltSpace(*means, problem.conflicts).built(selection)
+        if isinstance(space, ClauseSpace):
+            self._clauses = without_forbidden(space.clauses, self._width, selection, self._schedule)
             inside = bits.to_set(bits.union(self._clauses))
             self.found.outside_function = set(range(self._width)).difference(inside)
-            self.found.function_decides = (
-                not self._selection.required and self._selection.max_size is None
-            )
+            self.found.function_decides = not selection.required and selection.max_size is None
+        return space
 
     def _classes(self) -> None:
         self._schedule.report("approximating the classes")

@@ -4,12 +4,17 @@ import io
 import signal
 import subprocess
 import sys
+from dataclasses import replace
 
-import numpy as np
 import pytest
 from support import COMMAND, EXAMPLES, run, write_random_table
 
 import logicreduct as lr
+from logicreduct.engines.task import Tally
+from logicreduct.queries.problem import pose
+from logicreduct.reporting.findings import ClassRegions, Findings
+from logicreduct.reporting.page import render
+from logicreduct.reporting.survey import MAX_CLASSES
 
 FLU = EXAMPLES / "flu.csv"
 
@@ -22,9 +27,12 @@ def test_flu(parse, tmp_path):
     page = parse(result.html)
     assert page.headline == "2 of the 3 attributes are enough"
     assert page.names("groups") == ["headache", "muscle pain"]
-    assert ["temperature = normal", "no", "2 of 2 100%, certain", "67% of the class"] in page.rows(
-        "rules"
-    )
+    assert [
+        "temperature = normal",
+        "no",
+        "2 of 2 (100%, certain)",
+        "67% of the class",
+    ] in page.rows("rules")
     assert str(EXAMPLES) not in result.html
     assert parse(result._repr_html_()).root.get("srcdoc") == result.html
 
@@ -44,7 +52,7 @@ def test_the_page_states_reading_options_notices_and_traps(parse, tmp_path):
 
 def test_no_decision(parse):
     page = parse(lr.report(FLU, reading={"no_decision": True}).html)
-    assert page.text("total") == "1 reduct" and page.headline == "All 3 attributes are needed"
+    assert page.text("total") == "1 reduct" and page.names("core") == ["headache", "temperature"]
     assert page.find("classes") is None and page.find("rules") is None
 
 
@@ -70,7 +78,7 @@ def test_no_time_at_all(parse):
 
 def test_a_count_that_cannot_end_leaves_time_for_the_rest(parse, tmp_path):
     source = write_random_table(tmp_path / "hard.csv", 25, 300)
-    done = run("report", source, "--time-limit", 4, "-o", tmp_path / "hard.html")
+    done = run("report", source, "--time-limit", 3, "-o", tmp_path / "hard.html")
     page = parse((tmp_path / "hard.html").read_text(encoding="utf-8"))
     assert done.returncode == 3 and "partial answer" in done.stderr
     assert "The count is unfinished" in page.text("cut-short")
@@ -97,16 +105,34 @@ def test_a_small_table_loads_no_compiler():
     assert "jinja2" in loaded and not {"numba", "pandas", "scipy"} & set(loaded)
 
 
-def test_the_page_of_a_huge_table_is_small(parse):
+def test_the_fullest_page_is_under_two_megabytes(parse):
     """Every list overflows, with names that grow fivefold when they are escaped."""
-    unit, junk = np.eye(1000, dtype=int), '"&' * 150
-    columns = [*unit[:300], *unit[300:340].repeat(30, axis=0), *np.zeros((400, 1000), int)]
-    table = {f"{junk}{a}{junk}": column for a, column in enumerate(columns)}
-    table = lr.Table(table | {"d": [f"{junk}{x}" for x in range(1000)]})
-    result = lr.report(table, time_limit=5)
-    assert len(result.html.encode()) < 2_000_000
-    unused = parse(result.html).names("unused")
-    assert len(set(unused)) == len(unused)
+    width, junk = 1500, '"' * 150
+    names = [f"{junk}{a}{junk}" for a in range(width)]
+    table = lr.Table({name: [0, 1] for name in names} | {junk: [f"{junk}0", f"{junk}1"]})
+    rules = lr.rules(table)
+    long_rule = replace(rules.rules[0], conditions=rules.rules[0].conditions * 100)
+    first = list(range(400))
+    found = Findings(
+        width,
+        Tally([0] * 400 + [10**7] * 500, [10**7] * 1000 + [0] * 500),
+        table,
+        unfinished=set(),
+        core=set(range(300)),
+        smallest=[
+            first,
+            *([*first[:a], *first[a + 1 :], b] for a in range(380, 400) for b in range(400, 420)),
+        ],
+        swaps=[list(range(start, start + 30)) for start in range(300, 900, 30)],
+        positive=1,
+        classes=[ClassRegions(name, 2, 1, 3) for name in names[:MAX_CLASSES]],
+        rules=replace(rules, rules=(long_rule,) * 100),
+    )
+    options = {"require": names[:300], "forbid": names[1000:]}
+    text = render(pose(table, **options), found, None, options)
+    assert len(text.encode()) < 2_000_000
+    unused = parse(text).names("unused")
+    assert len(set(unused)) == len(unused) == 250
 
 
 def test_bad_requests(tmp_path):
