@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from logicreduct.budget import Budget
 from logicreduct.induction.candidates import Candidates
-from logicreduct.induction.drafts import Draft, Span, information_gain, merged
+from logicreduct.induction.drafts import Draft, Kind, Span, information_gain, merged
 from logicreduct.induction.voting import vote_weight
 from logicreduct.roughsets import Similarity, vague
 from logicreduct.roughsets.separation import Flags, Indices
@@ -21,8 +21,9 @@ from logicreduct.table import Table
 
 _CAUTION = 8
 """The m of the m-estimate: a rule is judged as if it also matched this many average objects."""
-_FAILURES = 3
-"""A class is finished when this many of its rules were not worth keeping."""
+_FAILURES = 5
+"""A class is finished when this many of its rules were not worth keeping. Each doubles the
+caution, so that what is left of a noisy class gets broad rules rather than none."""
 
 
 def approximate_rules(
@@ -46,12 +47,12 @@ def approximate_rules(
         failures = 0
         while len(wanted.objects) >= enough and failures < _FAILURES:
             grown = _grow(table, candidates, whole_class, wanted, unwanted, budget)
-            spans, admitted = _prune(table, grown, members, others)
+            spans, admitted = _prune(table, grown, members, others, _CAUTION * 2**failures)
             matches = np.flatnonzero(admitted & (members | others))
             support = np.count_nonzero(members[matches])
             left = wanted.keeping(candidates, ~admitted[wanted.objects])
             if len(wanted.objects) - len(left.objects) >= enough and 2 * support > len(matches):
-                kind = "certain" if support == len(matches) else "approximate"
+                kind: Kind = "certain" if support == len(matches) else "approximate"
                 yield Draft(merged(spans), decision, kind, matches)
             else:
                 failures += 1
@@ -62,7 +63,7 @@ def without_useless(table: Table, drafts: Sequence[Draft]) -> list[Draft]:
     """Drop the rules, the weakest first, without which the vote is hardly less often right."""
     sizes = np.bincount(table.classes)
     decisions, columns = np.unique([draft.decision for draft in drafts], return_inverse=True)
-    supports = [np.count_nonzero(table.classes[d.matches] == d.decision) for d in drafts]
+    supports = [int((table.classes[d.matches] == d.decision).sum()) for d in drafts]
     weights = [vote_weight(s, len(d.matches)) for s, d in zip(supports, drafts, strict=True)]
     votes = np.zeros((table.objects, len(decisions)))
     for draft, column, weight in zip(drafts, columns, weights, strict=True):
@@ -70,7 +71,7 @@ def without_useless(table: Table, drafts: Sequence[Draft]) -> list[Draft]:
 
     def right(objects: Indices, votes: NDArray) -> int:
         winners = decisions[votes.round(9).argmax(axis=1)]
-        return np.count_nonzero((winners == table.classes[objects]) & (votes.max(axis=1) > 1e-9))
+        return int(((winners == table.classes[objects]) & (votes.max(axis=1) > 1e-9)).sum())
 
     kept = []
     for i in np.argsort(supports, kind="stable"):
@@ -118,11 +119,10 @@ def _grow(
     while len(unwanted.objects) and len(candidates):
         budget.check()
         precision = len(wanted.objects) / (len(wanted.objects) + len(unwanted.objects))
-        gains = information_gain(
-            candidates.admitted(wanted.histogram),
-            candidates.admitted(unwanted.histogram),
-            precision,
-        )
+        keeps = candidates.admitted(wanted.histogram)
+        gains = information_gain(keeps, candidates.admitted(unwanted.histogram), precision)
+        # Do-not-care cells meet even conditions that contradict each other.
+        gains[keeps == candidates.indifferent(wanted.histogram)] = 0
         if gains.max() <= 0:
             break
         # Of equal gains, the one that also keeps most of the members that are already covered.
@@ -138,7 +138,7 @@ def _grow(
 
 
 def _prune(
-    table: Table, spans: list[Span], members: Flags, others: Flags
+    table: Table, spans: list[Span], members: Flags, others: Flags, caution: int
 ) -> tuple[list[Span], Flags]:
     """Drop conditions while the m-estimate of the certainty holds up. Also give the matches."""
     fails = np.array([~span.admits(table.codes[span.attribute]) for span in spans], np.bool_)
@@ -149,7 +149,7 @@ def _prune(
 
     def estimate(matches: Flags) -> float:
         support, exceptions = (np.count_nonzero(matches & side) for side in (members, others))
-        return (support + _CAUTION * prior) / (support + exceptions + _CAUTION)
+        return (support + caution * prior) / (support + exceptions + caution)
 
     while len(kept) > 1:
         matches, close = failed == 0, failed == 1

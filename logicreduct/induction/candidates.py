@@ -70,4 +70,8 @@ class Candidates:
         counts[self._lost] = 0  # so that this slot can stand for "no hole"
         running = np.cumsum(counts)
         inside = running[self._highs] - running[self._lows - 1]
-        return np.asarray(inside - counts[self._holes] + counts[self._stars])
+        return np.asarray(inside - counts[self._holes] + self.indifferent(histogram))
+
+    def indifferent(self, histogram: NDArray[np.int64]) -> NDArray[np.int64]:
+        """For each condition, how many of the histogram's objects meet it by not caring."""
+        return histogram[self._stars]

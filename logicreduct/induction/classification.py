@@ -16,8 +16,8 @@ from logicreduct.induction.ruleset import RuleSet, json_lines, read_rules, share
 from logicreduct.induction.training import RuleOptions, Trainer
 from logicreduct.induction.voting import voted_predictions
 from logicreduct.queries.problem import Source
-from logicreduct.queries.result import Result, Rows, Statement
-from logicreduct.text import counted, printable
+from logicreduct.queries.result import Result, Rows, Statement, to_json
+from logicreduct.text import counted, csv_text, printable
 
 METHODS = ("rules", "granular")
 
@@ -38,24 +38,30 @@ class Classification(Result):
         tied = sum(prediction.tied for prediction in self.predictions)
         return f"{counted(len(self.predictions), 'row')}: {unmatched:,} unmatched, {tied:,} tied"
 
-    def _records(self) -> list[dict[str, Any]]:
-        keys = "row", *Prediction._fields
-        return [dict(zip(keys, (n, *p), strict=True)) for n, p in enumerate(self.predictions, 1)]
-
     def _fields(self, keys: Sequence[str]) -> dict[str, Any]:
         rules = [] if self.rules is None else self.rules.records()
-        return super()._fields(keys) | {"predictions": self._records(), "rules": rules}
+        fields = cache(Prediction._asdict)
+        predictions = [{"row": n, **fields(p)} for n, p in enumerate(self.predictions, 1)]
+        return super()._fields(keys) | {"predictions": predictions, "rules": rules}
 
     def _chunks(self, format: str) -> Iterator[bytes | memoryview]:
+        # Many rows have the same prediction, which is laid out once.
+        numbered = enumerate(self.predictions, 1)
         if format == "jsonl":
-            return iter([json_lines(self._records(), self.complete)])
-        return super()._chunks(format)
+            fields = cache(lambda prediction: to_json(prediction._asdict())[1:])
+            yield "".join(f'{{"row": {n}, {fields(p)}\n' for n, p in numbered).encode()
+            yield json_lines([], self.complete)
+        elif format == "csv":
+            line = cache(lambda prediction: csv_text([_cells(prediction)]))
+            yield csv_text([next(self.rows())]).encode()
+            yield "".join(f"{n},{line(p)}" for n, p in numbered).encode()
+        else:
+            yield from super()._chunks(format)
 
     def rows(self) -> Rows:
         yield "row", *Prediction._fields
-        cells = cache(_cells)
         for number, prediction in enumerate(self.predictions, 1):
-            yield number, *cells(prediction)
+            yield number, *_cells(prediction)
 
     def __str__(self) -> str:
         line = cache(_line)
@@ -127,11 +133,13 @@ def classify(
                 f"--{option.replace('_', '-')} is for learning, and --rules are learnt already; "
                 "leave it out, or give --train TABLE"
             )
+        assert rules is not None
         rules = rules if isinstance(rules, RuleSet) else read_rules(rules)
         statement = replace(rules.statement, stopped=None)
         if not rules.complete:
             notice("these rules are partial: learning them was stopped before it ended")
-    unused = [name for name in rules.attributes if name not in {a.name for a in rules.used}]
+    used = {attribute.name for attribute in rules.used}
+    unused = [name for name in rules.attributes if name not in used]
     cells, count = read_cells(rows, rules.used, rules.reading, reading or {}, unused)
     predictions: list[Prediction] = []
     try:

@@ -38,10 +38,11 @@ def exact_rules(
                 if not uncovered[x]:
                     continue
                 budget.check()
-                alike = bits.pack(~separates(table.codes[:, x, None], table.codes))
+                row = table.codes[:, x]
+                alike = bits.pack(~separates(row[:, None], table.codes))
                 counted = everyone if unclear[x] else ~(removable & _all_of(alike))
                 reduct = _local_reduct(alike, bits.pack(uncovered), outside & counted)
-                spans = [Span(a, *[int(table.codes[a, x])] * 2) for a in reduct]
+                spans = [Span(a, int(row[a]), int(row[a])) for a in reduct]
                 admitted = alike[reduct]
                 _widen(table, ordered, spans, admitted, members, outside & counted)
                 matches = np.flatnonzero(bits.unpack(_all_of(admitted) & counted, table.objects))

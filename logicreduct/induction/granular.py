@@ -80,10 +80,10 @@ def _coarser(granules: Masks, classes: Masks, rivals: Flags, budget: Budget) -> 
     shares = _certainties(granules, classes)
     entropies = -(shares * np.log2(np.where(shares > 0, shares, 1))).sum(axis=1)
     surest = int(np.argmax(leaders(-entropies)))
-    partial = ~leaders(shares[:, rivals]).all(axis=1)
-    partial[surest] = False
+    takes_sides = np.asarray(~leaders(shares[:, rivals]).all(axis=1))
+    takes_sides[surest] = False
     total, count = np.zeros(len(classes)), 0
-    for batch in _refinements(granules[surest], granules[partial]):
+    for batch in _refinements(granules[surest], granules[takes_sides]):
         budget.check()
         found = _certainties(batch, classes)
         total, count = total + found.sum(axis=0), count + len(found)

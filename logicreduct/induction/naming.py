@@ -11,7 +11,7 @@ from logicreduct.induction.cells import Mark
 from logicreduct.induction.conditions import Between, Condition, OneOf
 from logicreduct.induction.drafts import Draft, Span
 from logicreduct.induction.rule import Rule
-from logicreduct.roughsets.separation import Indices
+from logicreduct.roughsets.separation import Codes
 from logicreduct.table import Column, Table
 
 
@@ -20,7 +20,7 @@ def named_rules(table: Table, cuts: Cuts, drafts: Sequence[Draft]) -> tuple[Rule
     sizes = np.bincount(table.classes).tolist()
 
     @cache
-    def present(attribute: int) -> Indices:
+    def present(attribute: int) -> Codes:
         return np.unique(table.codes[attribute])
 
     @cache
@@ -53,7 +53,7 @@ def _interval(name: str, cuts: Sequence[Decimal], span: Span) -> Condition:
     return Between(name, ends[span.low], ends[span.high + 1])
 
 
-def _values(column: Column, present: Indices, span: Span) -> Condition:
+def _values(column: Column, present: Codes, span: Span) -> Condition:
     """The shortest condition that the values present meet just where the span admits them."""
     size = column.distinct.size
     present = present[present >= 0]

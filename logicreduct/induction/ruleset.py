@@ -2,11 +2,12 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, get_args
 
 from logicreduct.discretization import Cuts
 from logicreduct.files import FilePath
 from logicreduct.induction.cells import Attribute
+from logicreduct.induction.drafts import Kind
 from logicreduct.induction.rule import Rule
 from logicreduct.induction.storage import condition_fields, load_fields, save_fields
 from logicreduct.queries.result import Result, Rows, Statement, to_json
@@ -74,7 +75,9 @@ class RuleSet(Result):
 
     def summary(self) -> str:
         kinds = [rule.kind for rule in self.rules]
-        parts = ", ".join(f"{kinds.count(kind):,} {kind}" for kind in dict.fromkeys(kinds))
+        parts = ", ".join(
+            f"{kinds.count(kind):,} {kind}" for kind in get_args(Kind) if kind in kinds
+        )
         return counted(len(kinds), "rule") + (parts and f": {parts}")
 
     def __str__(self) -> str:

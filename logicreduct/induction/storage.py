@@ -101,6 +101,6 @@ def condition_fields(condition: Condition) -> dict[str, Any]:
 def _condition(fields: dict[str, Any]) -> Condition:
     if "values" in fields:
         values = (v if isinstance(v, str) else Mark[v["missing"]] for v in fields["values"])
-        return OneOf(**fields | {"values": tuple(values)})
-    ends = {key: Decimal(fields[key]) for key in ("low", "high") if fields[key] is not None}
-    return Between(**fields | ends)
+        return OneOf(fields["attribute"], tuple(values), fields["negated"])
+    low, high = (None if fields[key] is None else Decimal(fields[key]) for key in ("low", "high"))
+    return Between(fields["attribute"], low, high, fields["includes_high"])

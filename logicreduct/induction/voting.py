@@ -69,7 +69,7 @@ def _closest(
         return condition.met_by(cells[condition.attribute])
 
     fit = np.zeros(rows)
-    voters = []
+    voters: list[Indices] = []
     for rule in rules:
         budget.check()
         fires = np.ones(rows, np.bool_)

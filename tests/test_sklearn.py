@@ -1,0 +1,80 @@
+import pickle
+
+import numpy as np
+import pandas as pd
+import polars as pl
+import pytest
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.model_selection import GridSearchCV
+from sklearn.pipeline import make_pipeline
+from sklearn.utils.estimator_checks import (
+    check_dataframe_column_names_consistency,
+    parametrize_with_checks,
+)
+
+import logicreduct as lr
+from logicreduct.sklearn import ReductSelector, RuleClassifier
+
+
+@parametrize_with_checks([ReductSelector(), RuleClassifier()])
+def test_scikit_learns_own_checks(estimator, check):
+    check(estimator)
+
+
+@pytest.mark.parametrize("estimator", [ReductSelector(), RuleClassifier()])
+def test_feature_names_are_checked(estimator):
+    check_dataframe_column_names_consistency(type(estimator).__name__, estimator)
+
+
+@pytest.fixture
+def mixed():
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame(
+        {
+            "id": rng.permutation(120) / 10,
+            "constant": "k",
+            "colour": pd.Categorical(rng.choice(["red", "blue", None], 120)),
+            "y": rng.choice([1.0, np.nan], 120),
+        }
+    )
+    return frame, ((frame["id"] > 3) & (frame["colour"] == "red")).to_numpy()
+
+
+@pytest.mark.parametrize("labels", [[False, True], [7, -1], [1.0, 2.0], ["NA", "?"], ["Aa", "aa"]])
+def test_labels_come_back_as_they_went_in(mixed, labels):
+    frame, positive = mixed
+    y = np.array(labels)[positive.astype(int)]
+    model = pickle.loads(pickle.dumps(RuleClassifier(exact=True, missing="value").fit(frame, y)))
+    predicted = model.predict(frame)
+    assert predicted.dtype == y.dtype and (predicted == y).all()
+    assert [p.decision for p in model.explain(frame).predictions] == list(map(str, y))
+    assert model.predict(frame[:1]) == y[0]
+
+
+def test_frames_arrays_and_lists_agree(mixed):
+    frame, y = mixed
+    expected = RuleClassifier().fit(frame, y).predict_proba(frame)
+    for X in (pl.from_pandas(frame), frame.to_numpy(), frame.to_numpy().tolist()):
+        assert (RuleClassifier().fit(X, y).predict_proba(X) == expected).all()
+
+
+@pytest.mark.parametrize("method", ["johnson", "minimal"])
+def test_the_selector_keeps_a_reduct_and_its_names(mixed, method):
+    frame, y = mixed
+    selector = ReductSelector(method).set_output(transform="pandas").fit(frame, y)
+    assert selector.reduct_ in lr.reducts(lr.Table(frame.assign(d=y), id="none"), discretize="auto")
+    pd.testing.assert_frame_equal(selector.transform(frame), frame[list(selector.reduct_)])
+
+
+def test_a_pipeline_in_a_grid_search(mixed):
+    frame, y = mixed
+    pipeline = make_pipeline(ReductSelector(), RuleClassifier()).set_output(transform="pandas")
+    grid = {"reductselector__missing": ["marked", "value"], "ruleclassifier__exact": [True, False]}
+    search = GridSearchCV(pipeline, grid, cv=3, error_score="raise").fit(frame, y)
+    assert search.best_score_ > 0.9
+    assert "colour = red" in str(search.best_estimator_[-1].rules_)
+
+
+def test_a_fit_that_is_cut_short_warns(mixed):
+    with pytest.warns(ConvergenceWarning):
+        RuleClassifier(time_limit=0).fit(*mixed)
