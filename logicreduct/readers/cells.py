@@ -70,12 +70,12 @@ def typed(value: object, decimal: str | None) -> str | None:
     """A value of a data frame or workbook as a CSV file would hold it; None if it is null."""
     if isinstance(value, str):
         return str(value)
-    if value is None or type(value).__name__ in ("NAType", "NaTType"):
-        return None
-    if isinstance(value, float | np.floating):
+    if isinstance(value, (float, np.floating)):
         if value != value:
             return None
         text = str(value).removesuffix(".0")
+    elif value is None or type(value).__name__ in ("NAType", "NaTType"):
+        return None
     elif isinstance(value, datetime.datetime):
         return str(value).removesuffix(" 00:00:00")
     elif isinstance(value, bytes):

@@ -91,7 +91,9 @@ def _column(cells: Any, decimal: str | None) -> TextColumn:
         cells = cells.to_numpy()
     if type(cells) is np.ndarray and cells.dtype.kind in "biufU":
         values, indices = np.unique(cells, return_inverse=True)
-        texts = [typed(value, decimal) for value in values]
+        # A narrow float must print as itself: as a Python float, 0.1 would be 0.10000000149.
+        is_narrow = cells.dtype in (np.float16, np.float32)
+        texts = [typed(value, decimal) for value in (values if is_narrow else values.tolist())]
         return TextColumn(texts, indices.astype(index_type(len(texts))))
     if isinstance(cells, np.ma.MaskedArray):
         cells = cells.tolist()

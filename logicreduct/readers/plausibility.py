@@ -98,6 +98,7 @@ def check_body(sheet: Sheet, header: bool) -> None:
         return
     if header:
         _check_second_header(sheet)
+        _check_lower_header(sheet)
         _check_repeated_header(sheet)
     _check_totals(sheet)
 
@@ -120,6 +121,26 @@ def _check_second_header(sheet: Sheet) -> None:
             f"row 1 has text ({listed(words)}) where all other rows have numbers, like a second "
             "header or a row of units; keep one row of names, with only titles above it"
         )
+
+
+def _check_lower_header(sheet: Sheet) -> None:
+    """Group names or export details, padded to the table's width, above the real names."""
+    used = [
+        (name, column)
+        for name, column in zip(sheet.names, sheet.columns, strict=True)
+        if name or len(column.texts) > 1
+    ]
+    if all(name for name, _ in used[1:]):
+        return
+    for row in range(min(sheet.rows - 2, 10)):
+        cells = [tidy(column.cell(row)) for _, column in used[1:]]
+        if all(cells):
+            if not any(map(numerals, cells)) and all(_occurs_once(c, row) for _, c in used):
+                raise InputError(
+                    f"its first row leaves columns unnamed, and row {row + 1} ({listed(cells)}) "
+                    "looks like the header; delete the rows above the names, or name every column"
+                )
+            return
 
 
 def _check_repeated_header(sheet: Sheet) -> None:

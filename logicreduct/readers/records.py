@@ -122,14 +122,16 @@ def _sample(data: bytes, delimiter: str, offset: int) -> list[Row]:
 
 
 def _score(rows: list[Row]) -> tuple[int, int]:
-    """More is better: rows that fit the header, and few quotes left inside cells."""
+    """More is better: rows that fit the header, and few quotes or delimiters left over."""
     widths = [len(row) for row in rows if filled_width(row) > 1]
     if not widths:
         return int(bool(rows) and all(len(row) > 1 for row in rows)), 0
     # A wrong delimiter that occurs in every data row still leaves the header in one piece.
     has_header = filled_width(rows[0]) > 1
     agreeing = max(Counter(widths).values())
-    return 2 * (agreeing + len(widths)) + 3 * has_header, -"".join(map("".join, rows)).count('"')
+    cells = "\n".join(map("\n".join, rows))
+    leftovers = sum(cells.count(f"{d}\n") + cells.count(f"\n{d}") for d in ",;|")
+    return 2 * (agreeing + len(widths)) + 3 * has_header, -leftovers - cells.count('"')
 
 
 def _has_decimal_commas(rows: list[Row]) -> bool:

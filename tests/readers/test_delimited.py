@@ -47,6 +47,7 @@ MESS = {
     "delimiter after the header": f"{LINES[0]},\n{BODY}",
     "delimiter after each row": LINES[0] + "\n" + BODY.replace("\n", ",\n") + ",",
     "padding": each_line(lambda line: " " + line.replace(",", " ,\u00a0") + "\t"),
+    "tabs after commas": CSV.replace(",", ",\t"),
     "spaces around quotes": each_line(lambda line: quote_all(line, " , ")),
     "case": CSV.replace("no,yes", "NO,Yes").replace("dark green,?", "Dark green,?"),
     "respelt numbers": CSV.replace("yellow,1.5", "yellow,+15.0E-1").replace("0.25", ".250"),
@@ -90,6 +91,8 @@ def test_mess_reads_as_the_clean_file(read, route, mess):
         ("a,b,d\nkg,cm,kind\n1,2,x\n3,4,y\n", "row 1 has text .'kg', 'cm'."),
         ("n,b,d\np,2,x\nq,3,y\nTotal,5,z\n", "last row .'Total'. holds the sums"),
         ("a,b,\n1,2,\n3,4,see below\n", "last column .number 3. has cells but no name"),
+        (",Looks,,Outcome\n" + CSV, "row 1 .* looks like the header"),
+        ("Exported,today,,\nBy,me,,\n" + CSV, "row 2 .* looks like the header"),
         ("a,b;c\nx,y;z\nu,v;w\n", "--delimiter"),
         (CSV.replace(",", " "), "only one column.*--delimiter"),
         (CSV.replace("pale", "pâle").encode("cp1252"), "not UTF-8 text.*--encoding"),
@@ -138,6 +141,12 @@ def test_numbers_can_be_names(read, header):
 )
 def test_names_that_resemble_values(read, content):
     assert read(content, decision=[]).objects == content.count("\n") - 1
+
+
+def test_a_column_without_a_name_is_given_one(read):
+    table = read(CSV.replace("height", ""))
+    assert table.attributes == ("leaf colour", "Unnamed: 1", "watered")
+    assert "'Unnamed: 1'" in table.notices[0]
 
 
 def test_options_settle_what_cannot_be_told(read):
