@@ -40,10 +40,8 @@ def boolean_cuts(table: Table, numeric: Sequence[Column], budget: Budget) -> lis
     candidates = _all_if_few(table, numeric)
     if candidates:
         clauses, _ = build_clauses(Conflicts(_sides(table, numeric, candidates), pairs, budget))
-        *_, bounds = ClauseSpace(len(candidates), "auto", Run(budget), clauses).cheapest(
-            Selection()
-        )
-        kept = list(bounds.best or ())
+        improving = ClauseSpace(len(candidates), "auto", Run(budget), clauses).cheapest(Selection())
+        kept = min((list(bounds.best) for bounds in improving if bounds.best is not None), key=len)
     else:
         candidates = _most_discerning(table, numeric, pairs, budget)
         conflicts = Conflicts(_sides(table, numeric, candidates), pairs, budget)
