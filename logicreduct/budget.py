@@ -118,6 +118,9 @@ class Budget:
         if reason := self.reason:
             raise Stopped(reason)
 
+    def shorten(self, seconds: float) -> None:
+        self._deadline = min(self._deadline, clock.now() + seconds)
+
     def report(self, status: str) -> None:
         """Say what is being done, for a progress display."""
         self._watch.status = status

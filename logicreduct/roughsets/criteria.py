@@ -11,7 +11,7 @@ from logicreduct.budget import Budget
 from logicreduct.errors import OptionError
 from logicreduct.roughsets.conflicts import Conflicts
 from logicreduct.roughsets.pairs import Pairs
-from logicreduct.roughsets.partition import distinct_rows, missing_counts
+from logicreduct.roughsets.partition import missing_counts, partition
 from logicreduct.roughsets.separation import Flags, Indices
 from logicreduct.roughsets.similarity import Similarity, certain
 from logicreduct.table import Table
@@ -61,8 +61,8 @@ def _positive_pairs(table: Table, epsilon: float | None, budget: Budget) -> Pair
 
 
 def _indiscernibility(table: Table, epsilon: float | None, budget: Budget) -> Pairs:
-    """Always. Copies of a row cannot be separated, so they share a label."""
-    return _differently_labelled(table, distinct_rows(table)[0])
+    """Always."""
+    return _differently_labelled(table, np.arange(table.objects))
 
 
 def _distribution(table: Table, epsilon: float | None, budget: Budget) -> Pairs:
@@ -97,7 +97,7 @@ def _require_complete(table: Table, criterion: str) -> None:
 
 def _relabel(table: Table, summarise: Callable[[dict[int, int]], Hashable]) -> Indices:
     """Label each object by a summary of the decision counts of its indiscernibility class."""
-    blocks, count = distinct_rows(table)
+    blocks, count = partition(table)
     kinds = len(table.class_names)
     keys, sizes = np.unique(blocks * kinds + table.classes, return_counts=True)
     owners, decisions = np.divmod(keys, kinds)

@@ -1,8 +1,6 @@
 """Group objects that have the same cells, reading `?` and `*` as ordinary values."""
 
-import functools
-from collections.abc import Callable, Iterable, Iterator
-from typing import TypeVar
+from collections.abc import Iterable, Iterator
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -11,23 +9,10 @@ from numpy.typing import NDArray
 from logicreduct.roughsets.separation import Indices
 from logicreduct.table import Table
 
-T = TypeVar("T")
 Keys = NDArray[np.int64]
 
 MISSING_KINDS = 2
 """Adding this to a code makes it non-negative."""
-
-
-def _once_per_table(compute: Callable[[Table], T]) -> Callable[[Table], T]:
-    known: WeakKeyDictionary[Table, T] = WeakKeyDictionary()
-
-    @functools.wraps(compute)
-    def lookup(table: Table) -> T:
-        if table not in known:
-            known[table] = compute(table)
-        return known[table]
-
-    return lookup
 
 
 def partition(table: Table, attributes: Iterable[int] | None = None) -> tuple[Keys, int]:
@@ -91,16 +76,14 @@ def _radix(table: Table, attribute: int) -> int:
     return values + MISSING_KINDS if missing_counts(table)[attribute] else values
 
 
-@_once_per_table
+_missing_counts: WeakKeyDictionary[Table, NDArray[np.int64]] = WeakKeyDictionary()
+
+
 def missing_counts(table: Table) -> NDArray[np.int64]:
     """The number of missing cells of each attribute, under the table's rule."""
-    counts = np.zeros(len(table.attributes), np.int64)
-    for attribute in np.flatnonzero(table.codes.min(axis=1, initial=0) < 0):
-        counts[attribute] = np.count_nonzero(table.codes[attribute] < 0)
-    return counts
-
-
-@_once_per_table
-def distinct_rows(table: Table) -> tuple[Keys, int]:
-    """The partition by all attributes."""
-    return partition(table, range(len(table.attributes)))
+    if table not in _missing_counts:
+        counts = np.zeros(len(table.attributes), np.int64)
+        for attribute in np.flatnonzero(table.codes.min(axis=1, initial=0) < 0):
+            counts[attribute] = np.count_nonzero(table.codes[attribute] < 0)
+        _missing_counts[table] = counts
+    return _missing_counts[table]

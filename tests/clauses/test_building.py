@@ -15,10 +15,11 @@ from logicreduct.roughsets import criteria, pairs
 def use_kernels(monkeypatch, splitting_is_free=True):
     monkeypatch.setattr(building, "_WORDS_WITHOUT_KERNELS", 0)
     monkeypatch.setattr(building, "_WORDS_NOT_WORTH_A_KERNEL", 0)
-    monkeypatch.setattr(splitting, "_REACH", 1)
+    monkeypatch.setattr(splitting, "_MAX_REACH", 1)
     monkeypatch.setattr(splitting, "_SAMPLES", 1)
     monkeypatch.setattr(splitting, "_WORK_PER_STEP", 0)
-    monkeypatch.setattr(splitting, "_WORK_PER_PAIR", 10**6 if splitting_is_free else 12)
+    monkeypatch.setattr(splitting, "_WORK_PER_PAIR", 10**6 if splitting_is_free else 36)
+    monkeypatch.setattr(splitting, "_WORDS_AT_ONCE", 50)
 
 
 def clause_sets(function):

@@ -1,8 +1,7 @@
 """Kernels on blocks of objects: the compiled form of `roughsets.Pairs`.
 
 An *entry* is `label << 32 | object << 2 | roles`. A *span* is a block's start and end in an array
-of entries. `rows` has shape (objects, words, 2 + planes): which cells are KNOWN, which are not
-do-not-care and so VISIBLE, and then the bits of the codes, one plane each.
+of entries.
 """
 
 from typing import Any
@@ -10,53 +9,24 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from logicreduct.bits import Masks
-from logicreduct.clauses.large.store import (
-    COUNT,
-    WORK,
-    WORK_PER_CALL,
-    Shelf,
-    absorbed_lately,
-    offer,
-)
-from logicreduct.compiled import kernel, popcount
+from logicreduct.compiled import kernel
 from logicreduct.roughsets.pairs import SOURCE, TARGET
 from logicreduct.table import DONT_CARE
 
 Integers = NDArray[np.int64]
+Objects = NDArray[np.uint32]
 
-KNOWN, VISIBLE, FIRST_PLANE = 0, 1, 2
 ROLES = SOURCE | TARGET
 
 
 @kernel
-def _object(entry: int) -> Any:
+def object_of(entry: int) -> Any:
     return np.uint32(entry) >> np.uint32(2)
 
 
 @kernel
 def _conflict(x: int, y: int) -> bool:
     return (x & SOURCE != 0) & (y & TARGET != 0) & (x >> 32 != y >> 32)
-
-
-@kernel
-def fill_rows(cells: NDArray[np.int32], depths: Integers, rows: Masks) -> None:
-    """Turn `cells` (attributes, objects) into `rows`. Attribute a needs `depths[a]` planes."""
-    attributes, objects = cells.shape
-    planes = np.zeros((rows.shape[1], rows.shape[2], objects), np.uint64)
-    for attribute in range(attributes):
-        word, bit = attribute // 64, np.uint64(attribute % 64)
-        for x in range(objects):
-            planes[word, KNOWN, x] |= np.uint64(cells[attribute, x] >= 0) << bit
-            planes[word, VISIBLE, x] |= np.uint64(cells[attribute, x] != DONT_CARE) << bit
-        for plane in range(depths[attribute]):
-            bits = planes[word, FIRST_PLANE + plane]
-            for x in range(objects):
-                bits[x] |= np.uint64(cells[attribute, x] >> plane & 1) << bit
-    for x in range(objects):
-        for word in range(rows.shape[1]):
-            for plane in range(rows.shape[2]):
-                rows[x, word, plane] = planes[word, plane, x]
 
 
 @kernel
@@ -80,7 +50,7 @@ def split(
         kinds = 0
         blind_source = open_target = False
         for i in range(len(members)):
-            cell = cells[i] = column[_object(members[i])]
+            cell = cells[i] = column[object_of(members[i])]
             if cell >= 0:
                 values[kinds] = cell
                 kinds += tally[cell] == 0
@@ -173,83 +143,38 @@ def sample(entries: Integers, spans: Integers, count: int, seed: int) -> tuple[I
 
 
 @kernel
-def compare(
-    entries: Integers,
-    spans: Integers,
-    rows: Masks,
-    shelf: Shelf,
-    holding: Masks,
-    ceiling: int,
-    cursor: Integers,
-) -> bool:
-    """Offer the clause of every pair, if it holds all of `holding` and is not over `ceiling`.
+def list_pairs(
+    entries: Integers, spans: Integers, directed: bool, cursor: Integers, pairs: Objects
+) -> int:
+    """Fill `pairs` (2, room) with the objects of conflicting pairs, and say how many there are.
 
-    Returns whether it finished; otherwise the shelf is full, or time is up, and `cursor` (block,
-    source, partner) says where to go on.
+    Unless `directed`, one order of a pair stands for both. It goes on from `cursor` (block, source,
+    partner), and stops once it has looked at `room` partners.
     """
-    words, state, hot, room = rows.shape[1], shelf.state, shelf.hot, len(shelf.clauses) - 2
-    differing, clause = np.empty(words, np.uint64), np.empty(words, np.uint64)
-    state[WORK] = 0
-    first_source, first_partner = cursor[1], cursor[2]
+    count, room = np.uint64(0), pairs.shape[1]
+    source, partner = cursor[1], cursor[2]
     for block in range(cursor[0], len(spans)):
         start, end = spans[block, 0], spans[block, 1]
-        first_bystander = start
-        while first_bystander < end and entries[first_bystander] & SOURCE:
-            first_bystander += 1
-        for i in range(max(start, first_source), end):
-            one = entries[i]
-            if not one & SOURCE:
+        # Two sources meet in the turn of the earlier, so the leading ones can be skipped.
+        leaders = start
+        while not directed and leaders < end and entries[leaders] & SOURCE:
+            leaders += 1
+        for i in range(max(start, source), end):
+            x = entries[i]
+            if not x & SOURCE:
                 continue
-            # Two sources meet once, in the turn of the earlier.
-            for j in range(max(first_partner, min(first_bystander, i + 1)), end):
-                other = entries[j]
-                forward, backward = _conflict(one, other), _conflict(other, one)
-                if not (forward | backward) or (j < i and other & SOURCE):
-                    continue
-                if state[COUNT] > room or state[WORK] > WORK_PER_CALL:
-                    cursor[0], cursor[1], cursor[2] = block, i, j
-                    return False
-                state[WORK] += 2 + 2 * words
-                x, y = _object(one), _object(other)
-                symmetric = True
-                for word in range(words):
-                    bits = np.uint64(0)
-                    for plane in range(FIRST_PLANE, rows.shape[2]):
-                        bits |= rows[x, word, plane] ^ rows[y, word, plane]
-                    differing[word] = bits
-                    symmetric &= rows[x, word, KNOWN] == rows[y, word, KNOWN]
-                for backwards in range(0 if forward else 1, 2 if backward else 1):
-                    source, target = (y, x) if backwards else (x, y)
-                    size, lacks = 0, np.uint64(0)
-                    for word in range(words):
-                        bits = differing[word] & rows[source, word, KNOWN]
-                        bits &= rows[target, word, VISIBLE]
-                        clause[word] = bits
-                        size += popcount(bits)
-                        lacks |= holding[word] & ~bits
-                    wanted = (lacks == 0) & (size > 0) & (size <= ceiling)
-                    if wanted and not (state[COUNT] and absorbed_lately(hot, clause)):
-                        offer(shelf, clause)
-                    if symmetric:
-                        break
-            first_partner = 0
-            state[WORK] += end - start >> 1
-        first_source = 0
-    return True
-
-
-@kernel
-def tightest_open(clauses: Masks, chosen: Masks, excluded: Masks) -> tuple[int, int]:
-    """Among the clauses that miss `chosen`, the one with the fewest attributes not `excluded`.
-
-    Gives its place, or -1, and that number.
-    """
-    best, fewest = -1, 64 * len(chosen) + 1
-    for place in range(len(clauses)):
-        hit, candidates = np.uint64(0), 0
-        for word in range(len(chosen)):
-            hit |= clauses[place, word] & chosen[word]
-            candidates += popcount(clauses[place, word] & ~excluded[word])
-        if (hit == 0) & (candidates < fewest):
-            best, fewest = place, candidates
-    return best, fewest
+            first = max(partner, min(leaders, i + 1))
+            last = min(end, first + room)
+            for j in range(first, last):
+                y = entries[np.uint64(j)]
+                either = (_conflict(x, y) | _conflict(y, x)) & ((j > i) | (y & SOURCE == 0))
+                pairs[0, count], pairs[1, count] = object_of(x), object_of(y)
+                count += np.uint64(_conflict(x, y) if directed else either)
+            room -= last - first
+            if last < end:
+                cursor[0], cursor[1], cursor[2] = block, i, last
+                return np.int64(count)
+            partner = 0
+        source = 0
+    cursor[0] = len(spans)
+    return np.int64(count)

@@ -15,24 +15,26 @@ from numpy.typing import NDArray
 from logicreduct import bits
 from logicreduct.bits import Masks
 from logicreduct.budget import Budget
-from logicreduct.clauses.large import blocks
+from logicreduct.clauses.large import blocks, planes
 from logicreduct.clauses.large.blocks import Integers
-from logicreduct.clauses.large.store import COUNT, WORK, Store
-from logicreduct.roughsets import Conflicts
-from logicreduct.roughsets.partition import distinct_rows, missing_counts, renumber
+from logicreduct.clauses.large.store import Store, tightest_open
+from logicreduct.roughsets import Conflicts, Pairs
+from logicreduct.roughsets.partition import missing_counts
 from logicreduct.table import Table
 
-_TILE_CELLS = 32_768
+_WORDS_AT_ONCE = 32_768
 _SAMPLES = 16
-_REACH = 12
-"""Blocks with at most this many pairs per entry are compared, not split."""
-_WORK_PER_STEP, _WORK_PER_ENTRY, _WORK_PER_PAIR = 15_000, 5, 2
-"""Costs in the store's units, to weigh splitting against comparing."""
+_REACH, _MAX_REACH = 3, 24
+"""Blocks with this many pairs per entry, plus one per likely branch, are compared, not split."""
+_SECONDS_WHEN_INCOMPLETE = 1.5
+"""How long to look for shorter clauses of a function that has proved too large."""
+_WORK_PER_STEP, _WORK_PER_ENTRY, _WORK_PER_PAIR = 50_000, 15, 8
+"""Rough nanoseconds, to weigh splitting against comparing."""
 
 
 @dataclass
 class _Node:
-    """The pairs that `chosen` leaves unseparated. Only those that all `excluded` separate are new."""
+    """The pairs that `chosen` leaves together. Only those that all `excluded` separate are new."""
 
     entries: Integers
     spans: Integers
@@ -66,18 +68,28 @@ class _Builder:
         self._tally = np.zeros(self._table.cardinalities.max(), np.int64)
         self._column = functools.cache(self._column_for_kernels)
         self._agreement = _agreement(self._table)
-        self._rows = _rows_as_planes(self._table)
+        self._rows = planes.rows_as_planes(self._table)
+        self._directed = bool(missing_counts(self._table).any())
+        words = len(self._nothing)
+        self._pairs = np.empty((2, _WORDS_AT_ONCE // words + 1), np.uint32)
+        self._batch = np.empty((self._pairs.shape[1], words), np.uint64)
 
     def build(self) -> bool:
-        self._enter(*_distinct_entries(self._conflicts), self._nothing, self._nothing)
+        self._enter(
+            *_distinct_entries(self._conflicts.pairs, self._rows), self._nothing, self._nothing
+        )
         while self._stack:
             self._budget.check()
             self._advance(self._stack[-1])
         self._store.tidy(self._budget)
         return True
 
-    def _enter(self, entries: Integers, spans: Integers, chosen: Masks, excluded: Masks) -> None:
-        small, large, size, area = blocks.sort_by_size(entries, spans, _REACH)
+    def _enter(
+        self, entries: Integers, spans: Integers, chosen: Masks, excluded: Masks, branches: int = 1
+    ) -> None:
+        small, large, size, area = blocks.sort_by_size(
+            entries, spans, min(_REACH + branches, _MAX_REACH)
+        )
         self._compare(entries, small, excluded)
         if not size:
             return
@@ -97,7 +109,7 @@ class _Builder:
             self._stack[-1].turn = self._nothing
             return
         node.excluded = node.excluded | node.turn
-        place, candidates = blocks.tightest_open(self._store.clauses, node.chosen, node.excluded)
+        place, candidates = tightest_open(self._store.clauses, node.chosen, node.excluded)
         step = _WORK_PER_STEP + node.size * _WORK_PER_ENTRY + self._store.clauses.size
         if candidates == 0:
             self._stack.pop()
@@ -111,22 +123,24 @@ class _Builder:
             node.turn = self._nothing.copy()
             node.turn[attribute // 64] = 1 << attribute % 64
             children = blocks.split(node.entries, node.spans, self._column(attribute), self._tally)
-            self._enter(*children, node.chosen | node.turn, node.excluded)
+            self._enter(*children, node.chosen | node.turn, node.excluded, candidates)
 
     def _compare(
         self, entries: Integers, spans: Integers, holding: Masks, any_size: bool = False
     ) -> None:
-        cursor, finished = np.zeros(3, np.int64), not len(spans)
-        while not finished:
-            shelf = self._store.shelf
-            ceiling = self._conflicts.width if any_size else self._store.ceiling
-            finished = blocks.compare(entries, spans, self._rows, shelf, holding, ceiling, cursor)
-            self._work += int(shelf.state[WORK])
-            if not finished:
-                self._budget.report(f"building the function: {shelf.state[COUNT]:,} clauses")
-                self._budget.check()
-                if shelf.state[COUNT] + 2 > len(shelf.clauses):
-                    self._store.tidy(self._budget)
+        """Offer the store the clause of each pair, if it holds all of `holding`."""
+        cursor, store = np.zeros(3, np.int64), self._store
+        while cursor[0] < len(spans):
+            self._budget.check()
+            count = blocks.list_pairs(entries, spans, self._directed, cursor, self._pairs)
+            self._work += count * _WORK_PER_PAIR * len(holding)
+            ceiling = self._conflicts.width if any_size else store.ceiling
+            count = planes.clauses_of(self._pairs, count, self._rows, holding, ceiling, self._batch)
+            complete = store.complete
+            store.offer(self._batch[:count], self._budget)
+            if complete and not store.complete:
+                self._budget.shorten(_SECONDS_WHEN_INCOMPLETE)
+            self._budget.report(f"building the function: {len(store.clauses):,} clauses")
 
     def _column_for_kernels(self, attribute: int) -> NDArray[Any]:
         """Nearly all tables share one compiled variant."""
@@ -141,35 +155,16 @@ def _agreement(table: Table) -> list[float]:
     return list(together.mean(axis=1))
 
 
-def _rows_as_planes(table: Table) -> Masks:
-    # A lost cell is all ones, so in its column no value may be.
-    largest = table.cardinalities - 1 + (missing_counts(table) > 0)
-    depths = np.array([int(code).bit_length() for code in largest], np.int64)
-    shape = table.objects, bits.words_for(len(depths)), blocks.FIRST_PLANE + depths.max()
-    rows = np.empty(shape, np.uint64)
-    tile = max(64, _TILE_CELLS // len(depths))
-    for start in range(0, table.objects, tile):
-        cells = table.codes[:, start : start + tile].astype(np.int32, order="C")
-        blocks.fill_rows(cells, depths, rows[start : start + tile])
-    return rows
-
-
-def _distinct_entries(conflicts: Conflicts) -> tuple[Integers, Integers]:
+def _distinct_entries(pairs: Pairs, rows: Masks) -> tuple[Integers, Integers]:
     """The entries, block by block, with one object for all that are alike."""
-    pairs = conflicts.pairs
     assert pairs.labels is not None
-    labels = pairs.labels[pairs.objects].astype(np.int64)
-    profiles, count = distinct_rows(conflicts.table)
-    kept = np.arange(len(labels))
-    if count < conflicts.table.objects:
-        keys, count = renumber(
-            pairs.blocks * count + profiles[pairs.objects], pairs.block_count * count
-        )
-        kinds = int(labels.max()) + 1
-        keys, count = renumber(keys * kinds + labels, count * kinds)
-        first = np.empty(count, np.int64)
-        first[keys] = kept
-        kept = np.sort(first)
-    entries = (labels << 32 | pairs.objects << 2 | pairs.roles)[kept]
-    bounds = np.searchsorted(pairs.blocks[kept], np.arange(pairs.block_count + 1))
-    return entries, np.column_stack([bounds[:-1], bounds[1:]])
+    entries = (
+        pairs.labels.take(pairs.objects).astype(np.int64) << 32 | pairs.objects << 2 | pairs.roles
+    )
+    bounds = np.searchsorted(pairs.blocks, np.arange(pairs.block_count + 1))
+    spans = np.column_stack([bounds[:-1], bounds[1:]])
+    for span in spans:
+        slots = np.zeros(2 << int(span[1] - span[0]).bit_length(), np.int32)
+        block = entries[span[0] : span[1]]
+        span[1] = span[0] + planes.merge_twins(block, rows.reshape(len(rows), -1), slots)
+    return entries, spans

@@ -1,118 +1,22 @@
-"""A growing set of clauses that turns away any clause that it already absorbs."""
+"""A growing set of clauses that turns away any clause that it already absorbs.
+
+Its arrays are `clauses` (capacity, words); `lacking` (pages, 64 · words, 4), which says for each
+page of 256 clauses and each attribute which clauses lack it; and `hot` (words, 32), copies of
+the clauses that absorbed lately.
+"""
 
 import math
-from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from logicreduct import bits
 from logicreduct.bits import Masks
 from logicreduct.budget import Budget
-from logicreduct.compiled import kernel, lowest_bit
+from logicreduct.compiled import kernel, lowest_bit, popcount
 
-PAGE = 256
-HOT = 32
-COUNT, WORK = 0, 1
-WORK_PER_CALL = 10_000_000
-
-ONE = np.uint64(1)
-
-
-class Shelf(NamedTuple):
-    """The arrays of a store, as kernels see them."""
-
-    clauses: Masks
-    """(capacity, words), of which the first `state[COUNT]` are in use."""
-    lacking: Masks
-    """(pages, 64 · words, 4): for each page of clauses and attribute, which clauses lack it."""
-    hot: Masks
-    """(words, HOT): copies of clauses that absorbed lately. Unset while the store is empty."""
-    universe: Masks
-    """(words,): the attributes that a clause can hold."""
-    state: NDArray[np.int64]
-    """COUNT, and the WORK done in this call, in units of a nanosecond or two."""
-
-
-@kernel(inline="always")
-def _absorber(shelf: Shelf, clause: Masks) -> int:
-    """The place of a stored subset of `clause`, which is one that lacks all that it lacks, or -1."""
-    lacking, universe, count = shelf.lacking, shelf.universe, shelf.state[COUNT]
-    for page in range((count + PAGE - 1) // PAGE):
-        a = b = c = d = ~np.uint64(0)
-        for word in range(len(clause)):
-            absent = universe[word] & ~clause[word]
-            while absent and a | b | c | d:
-                attribute = np.uint64(64 * word + lowest_bit(absent))
-                absent &= absent - ONE
-                a &= lacking[page, attribute, 0]
-                b &= lacking[page, attribute, 1]
-                c &= lacking[page, attribute, 2]
-                d &= lacking[page, attribute, 3]
-            if not a | b | c | d:
-                break
-        else:
-            shelf.state[WORK] += 8 * page
-            return page * PAGE + _first_of_four(a, b, c, d)
-    shelf.state[WORK] += count // 32
-    return -1
-
-
-@kernel
-def _first_of_four(a: int, b: int, c: int, d: int) -> int:
-    if a | b:
-        return lowest_bit(a) if a else 64 + lowest_bit(b)
-    return 128 + lowest_bit(c) if c else 192 + lowest_bit(d)
-
-
-@kernel(inline="always")
-def absorbed_lately(hot: Masks, clause: Masks) -> bool:
-    """A quick test that settles most clauses. Its first loop vectorises."""
-    suspects = np.uint64(0)
-    for slot in range(HOT):
-        suspects |= np.uint64(hot[0, slot] & ~clause[0] == 0) << np.uint64(slot)
-    while suspects:
-        slot, word = lowest_bit(suspects), 1
-        while word < len(clause) and not hot[word, slot] & ~clause[word]:
-            word += 1
-        if word == len(clause):
-            return True
-        suspects &= suspects - ONE
-    return False
-
-
-@kernel
-def offer(shelf: Shelf, clause: Masks) -> None:
-    """Store a clause unless it is absorbed. There must be room for it."""
-    clauses, hot, state = shelf.clauses, shelf.hot, shelf.state
-    words = len(clause)
-    state[WORK] += 8 * words
-    place = _absorber(shelf, clause)
-    if place >= 0:
-        slot = (state[WORK] >> 3) % HOT
-        for word in range(words):
-            hot[word, slot] = clauses[place, word]
-        return
-    place = state[COUNT]
-    state[COUNT] += 1
-    page, quarter, bit = place // PAGE, place % PAGE // 64, ONE << np.uint64(place % 64)
-    for word in range(words):
-        clauses[place, word] = clause[word]
-        for slot in range(0 if place else HOT):
-            hot[word, slot] = clause[word]
-        absent = shelf.universe[word] & ~clause[word]
-        while absent:
-            shelf.lacking[page, 64 * word + lowest_bit(absent), quarter] |= bit
-            absent &= absent - ONE
-
-
-@kernel
-def _offer_from(shelf: Shelf, clauses: Masks, start: int) -> int:
-    shelf.state[WORK] = 0
-    while start < len(clauses) and shelf.state[WORK] < WORK_PER_CALL:
-        offer(shelf, clauses[start])
-        start += 1
-    return start
+_PAGE, _HOT = 256, 32
+_ONE = np.uint64(1)
+_PAGE_READS_AT_ONCE = 1_000_000
 
 
 class Store:
@@ -123,40 +27,136 @@ class Store:
 
     def __init__(self, universe: Masks, max_clauses: float = math.inf) -> None:
         self._universe, self._max_clauses = universe, max_clauses
+        self._hot = np.empty((len(universe), _HOT), np.uint64)
         self.complete = True
         self.ceiling = 64 * len(universe)
         """The size of the longest clause that is worth offering."""
-        self.fill(np.empty((0, len(universe)), np.uint64), Budget())
+        self._clear(0)
 
     @property
     def clauses(self) -> Masks:
-        return self.shelf.clauses[: self.shelf.state[COUNT]]
+        return self._clauses[: self._count]
+
+    def offer(self, clauses: Masks, budget: Budget) -> None:
+        while len(clauses := self._offer_what_fits(clauses, budget)):
+            self.tidy(budget)
 
     def tidy(self, budget: Budget) -> None:
         """Drop the absorbed clauses, and make room for at least as many as remain."""
         self.fill(self.clauses[np.argsort(bits.sizes(self.clauses), kind="stable")], budget)
-        if len(self.clauses) > self._max_clauses:
+        if self._count > self._max_clauses:
             self.fill(self.clauses[: int(self._max_clauses) // 4 + 1], budget)
             self.ceiling, self.complete = int(bits.sizes(self.clauses[-1])) - 1, False
 
     def fill(self, shortest_first: Masks, budget: Budget) -> None:
         """Start afresh with these clauses."""
-        words, pages = len(self._universe), 2 * len(shortest_first) // PAGE + 4
-        shelf = Shelf(
-            np.empty((pages * PAGE, words), np.uint64),
-            np.zeros((pages, 64 * words, 4), np.uint64),
-            np.empty((words, HOT), np.uint64),
-            self._universe,
-            np.zeros(2, np.int64),
-        )
-        done = 0
-        while done < len(shortest_first):
+        self._clear(len(shortest_first) + min(2 * len(shortest_first), self._max_clauses))
+        self._offer_what_fits(shortest_first, budget)
+
+    def _clear(self, capacity: float) -> None:
+        words, pages = len(self._universe), int(capacity) // _PAGE + 4
+        self._clauses = np.empty((pages * _PAGE, words), np.uint64)
+        self._lacking = np.zeros((pages, 64 * words, 4), np.uint64)
+        self._count = 0
+
+    def _offer_what_fits(self, clauses: Masks, budget: Budget) -> Masks:
+        while len(clauses) and self._count < len(self._clauses):
             budget.check()
-            done = _offer_from(shelf, shortest_first, done)
-        self.shelf = shelf
+            some = clauses[: _PAGE_READS_AT_ONCE // (len(self._lacking) * len(self._universe)) + 1]
+            done, self._count = _offer(
+                some, self._clauses, self._count, self._lacking, self._hot, self._universe
+            )
+            clauses = clauses[done:]
+        return clauses
 
 
 def absorbed(shortest_first: Masks, budget: Budget) -> Masks:
     store = Store(bits.union(shortest_first))
     store.fill(shortest_first, budget)
     return store.clauses
+
+
+@kernel
+def _offer(
+    offered: Masks, clauses: Masks, count: int, lacking: Masks, hot: Masks, universe: Masks
+) -> tuple[int, int]:
+    """Append each clause that is not absorbed, until full. Gives the number seen, and the count."""
+    words, turn = len(universe), count
+    for k in range(len(offered)):
+        if count and _absorbed_lately(offered, k, hot):
+            continue
+        place = _absorber(offered, k, lacking, count, universe)
+        if place >= 0:
+            turn += 1
+            for word in range(words):
+                hot[word, turn & _HOT - 1] = clauses[place, word]
+            continue
+        page, quarter, bit = count // _PAGE, count % _PAGE // 64, _ONE << np.uint64(count % 64)
+        for word in range(words):
+            clauses[count, word] = offered[k, word]
+            for slot in range(0 if count else _HOT):
+                hot[word, slot] = offered[k, word]
+            absent = universe[word] & ~offered[k, word]
+            while absent:
+                lacking[page, 64 * word + lowest_bit(absent), quarter] |= bit
+                absent &= absent - _ONE
+        count += 1
+        if count == len(clauses):
+            return k + 1, count
+    return len(offered), count
+
+
+@kernel(_nrt=False)
+def _absorbed_lately(offered: Masks, k: int, hot: Masks) -> bool:
+    """A quick test that settles most clauses. Its first loop vectorises."""
+    suspects, absent = np.uint64(0), ~offered[k, 0]
+    for slot in range(_HOT):
+        suspects |= np.uint64(hot[0, slot] & absent == 0) << np.uint64(slot)
+    while suspects:
+        slot, word = lowest_bit(suspects), 1
+        while word < len(hot) and not hot[word, slot] & ~offered[k, word]:
+            word += 1
+        if word == len(hot):
+            return True
+        suspects &= suspects - _ONE
+    return False
+
+
+@kernel(_nrt=False)
+def _absorber(offered: Masks, k: int, lacking: Masks, count: int, universe: Masks) -> int:
+    """The place of a stored clause that lacks all that the offered one lacks, or -1."""
+    for page in range((count + _PAGE - 1) // _PAGE):
+        a = b = c = d = ~np.uint64(0)
+        word = 0
+        while word < len(universe) and a | b | c | d:
+            absent = universe[word] & ~offered[k, word]
+            while absent and a | b | c | d:
+                attribute = np.uint64(64 * word + lowest_bit(absent))
+                absent &= absent - _ONE
+                a &= lacking[page, attribute, 0]
+                b &= lacking[page, attribute, 1]
+                c &= lacking[page, attribute, 2]
+                d &= lacking[page, attribute, 3]
+            word += 1
+        if a | b:
+            return page * _PAGE + (lowest_bit(a) if a else 64 + lowest_bit(b))
+        if c | d:
+            return page * _PAGE + (128 + lowest_bit(c) if c else 192 + lowest_bit(d))
+    return -1
+
+
+@kernel
+def tightest_open(clauses: Masks, chosen: Masks, excluded: Masks) -> tuple[int, int]:
+    """Among the clauses that miss `chosen`, the one with the fewest attributes not `excluded`.
+
+    Gives its place, or -1, and that number.
+    """
+    best, fewest = -1, 64 * len(chosen) + 1
+    for place in range(len(clauses)):
+        hit, candidates = np.uint64(0), 0
+        for word in range(len(chosen)):
+            hit |= clauses[place, word] & chosen[word]
+            candidates += popcount(clauses[place, word] & ~excluded[word])
+        if (hit == 0) & (candidates < fewest):
+            best, fewest = place, candidates
+    return best, fewest
