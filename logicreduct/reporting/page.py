@@ -17,7 +17,7 @@ from logicreduct.reporting.survey import approximation_of
 from logicreduct.reporting.swaps import stand_ins
 from logicreduct.text import counted, printable
 
-MAX_NAME = 120
+MAX_NAME = 140
 MAX_OPTION_ITEMS = 20
 
 
