@@ -69,7 +69,7 @@ def test_a_clause_of_all_64_attributes_is_kept(monkeypatch):
 
 
 @pytest.mark.parametrize("allowance", [-1, 3_000, 10**9])
-@pytest.mark.parametrize("width", [20, 64, 130])
+@pytest.mark.parametrize("width", [20, 64, 130, 500])
 def test_absorption(width, allowance, monkeypatch):
     monkeypatch.setattr(absorption, "kernels_are_loaded", lambda: False)
     monkeypatch.setattr(absorption, "_WORD_TESTS_WITHOUT_KERNELS", allowance)

@@ -1,13 +1,13 @@
 """A growing set of clauses that turns away any clause that it already absorbs.
 
-Its arrays are `clauses` (capacity, words); `lacking` (pages, 64 · words, 4), which says for each
-page of 256 clauses and each attribute which clauses lack it; and `hot` (words, 32), copies of
-the clauses that absorbed lately.
+A clause is absorbed by a stored subset. Three indexes look for one, each where it is quickest.
 """
 
 import math
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from logicreduct import bits
 from logicreduct.bits import Masks
@@ -16,18 +16,33 @@ from logicreduct.compiled import kernel, lowest_bit, popcount
 
 _PAGE, _HOT = 256, 32
 _ONE = np.uint64(1)
-_PAGE_READS_AT_ONCE = 1_000_000
+_WORDS_AT_ONCE = 250_000_000
+
+
+class _Shelf(NamedTuple):
+    clauses: Masks
+    """(capacity, words)"""
+    universe: Masks
+    """(words,): the attributes that a clause can hold."""
+    hot: Masks
+    """(words, 32): copies of the clauses that absorbed lately. Unset while the store is empty."""
+    lacking: Masks
+    """(pages, 64 · words, 4): for each page of 256 clauses and attribute, which clauses lack it."""
+    holders: NDArray[np.int32]
+    """(64 · words,): how many clauses hold each attribute."""
+    first: NDArray[np.int32]
+    following: NDArray[np.int32]
+    """For each attribute, a linked list of the clauses in which it was the rarest; -1 ends it."""
 
 
 class Store:
-    """Later clauses may absorb earlier ones, until `tidy` is called.
+    """No clause may be empty. Later clauses may absorb earlier ones, until `tidy` is called.
 
     Past `max_clauses` it keeps only the shortest, and is no longer `complete`.
     """
 
     def __init__(self, universe: Masks, max_clauses: float = math.inf) -> None:
         self._universe, self._max_clauses = universe, max_clauses
-        self._hot = np.empty((len(universe), _HOT), np.uint64)
         self.complete = True
         self.ceiling = 64 * len(universe)
         """The size of the longest clause that is worth offering."""
@@ -35,7 +50,7 @@ class Store:
 
     @property
     def clauses(self) -> Masks:
-        return self._clauses[: self._count]
+        return self._shelf.clauses[: self._count]
 
     def offer(self, clauses: Masks, budget: Budget) -> None:
         while len(clauses := self._offer_what_fits(clauses, budget)):
@@ -55,17 +70,22 @@ class Store:
 
     def _clear(self, capacity: float) -> None:
         words, pages = len(self._universe), int(capacity) // _PAGE + 4
-        self._clauses = np.empty((pages * _PAGE, words), np.uint64)
-        self._lacking = np.zeros((pages, 64 * words, 4), np.uint64)
         self._count = 0
+        self._shelf = _Shelf(
+            np.empty((pages * _PAGE, words), np.uint64),
+            self._universe,
+            np.empty((words, _HOT), np.uint64),
+            np.zeros((pages, 64 * words, 4), np.uint64),
+            np.zeros(64 * words, np.int32),
+            np.full(64 * words, -1, np.int32),
+            np.empty(pages * _PAGE, np.int32),
+        )
 
     def _offer_what_fits(self, clauses: Masks, budget: Budget) -> Masks:
-        while len(clauses) and self._count < len(self._clauses):
+        at_once = _WORDS_AT_ONCE // self._shelf.clauses.size + 1
+        while len(clauses) and self._count < len(self._shelf.clauses):
             budget.check()
-            some = clauses[: _PAGE_READS_AT_ONCE // (len(self._lacking) * len(self._universe)) + 1]
-            done, self._count = _offer(
-                some, self._clauses, self._count, self._lacking, self._hot, self._universe
-            )
+            done, self._count = _offer(clauses[:at_once], self._shelf, self._count)
             clauses = clauses[done:]
         return clauses
 
@@ -76,34 +96,52 @@ def absorbed(shortest_first: Masks, budget: Budget) -> Masks:
     return store.clauses
 
 
-@kernel
-def _offer(
-    offered: Masks, clauses: Masks, count: int, lacking: Masks, hot: Masks, universe: Masks
-) -> tuple[int, int]:
+# These kernels allocate nothing; without `_nrt`, they do not count references to arrays either.
+@kernel(_nrt=False)
+def _offer(offered: Masks, shelf: _Shelf, count: int) -> tuple[int, int]:
     """Append each clause that is not absorbed, until full. Gives the number seen, and the count."""
-    words, turn = len(universe), count
+    hot, words, turn = shelf.hot, len(shelf.universe), count
     for k in range(len(offered)):
         if count and _absorbed_lately(offered, k, hot):
             continue
-        place = _absorber(offered, k, lacking, count, universe)
+        size = 0
+        for word in range(words):
+            size += popcount(offered[k, word])
+        if words > 2 and size < 8 * words:
+            place = _absorber_of_sparse(offered[k], shelf)
+        else:
+            place = _absorber_of_dense(offered[k], shelf, count)
         if place >= 0:
             turn += 1
             for word in range(words):
-                hot[word, turn & _HOT - 1] = clauses[place, word]
+                hot[word, turn & _HOT - 1] = shelf.clauses[place, word]
             continue
-        page, quarter, bit = count // _PAGE, count % _PAGE // 64, _ONE << np.uint64(count % 64)
-        for word in range(words):
-            clauses[count, word] = offered[k, word]
-            for slot in range(0 if count else _HOT):
-                hot[word, slot] = offered[k, word]
-            absent = universe[word] & ~offered[k, word]
-            while absent:
-                lacking[page, 64 * word + lowest_bit(absent), quarter] |= bit
-                absent &= absent - _ONE
+        _append(offered[k], shelf, count)
         count += 1
-        if count == len(clauses):
+        if count == len(shelf.clauses):
             return k + 1, count
     return len(offered), count
+
+
+@kernel(_nrt=False)
+def _append(clause: Masks, shelf: _Shelf, place: int) -> None:
+    page, quarter, bit = place // _PAGE, place % _PAGE // 64, _ONE << np.uint64(place % 64)
+    rarest = -1
+    for word in range(len(clause)):
+        shelf.clauses[place, word] = clause[word]
+        for slot in range(0 if place else _HOT):
+            shelf.hot[word, slot] = clause[word]
+        absent, present = shelf.universe[word] & ~clause[word], clause[word]
+        while absent:
+            shelf.lacking[page, 64 * word + lowest_bit(absent), quarter] |= bit
+            absent &= absent - _ONE
+        while present:
+            attribute = 64 * word + lowest_bit(present)
+            shelf.holders[attribute] += 1
+            if rarest < 0 or shelf.holders[attribute] < shelf.holders[rarest]:
+                rarest = attribute
+            present &= present - _ONE
+    shelf.following[place], shelf.first[rarest] = shelf.first[rarest], place
 
 
 @kernel(_nrt=False)
@@ -123,13 +161,32 @@ def _absorbed_lately(offered: Masks, k: int, hot: Masks) -> bool:
 
 
 @kernel(_nrt=False)
-def _absorber(offered: Masks, k: int, lacking: Masks, count: int, universe: Masks) -> int:
-    """The place of a stored clause that lacks all that the offered one lacks, or -1."""
+def _absorber_of_sparse(clause: Masks, shelf: _Shelf) -> int:
+    """The place of a stored subset, or -1. It is in the list of one of the clause's attributes."""
+    for word in range(len(clause)):
+        present = clause[word]
+        while present:
+            place = shelf.first[64 * word + lowest_bit(present)]
+            while place >= 0:
+                agreed = 0
+                while agreed < len(clause) and not shelf.clauses[place, agreed] & ~clause[agreed]:
+                    agreed += 1
+                if agreed == len(clause):
+                    return place
+                place = shelf.following[place]
+            present &= present - _ONE
+    return -1
+
+
+@kernel(_nrt=False)
+def _absorber_of_dense(clause: Masks, shelf: _Shelf, count: int) -> int:
+    """The place of a stored subset, or -1. It lacks all that the clause lacks."""
+    lacking, universe = shelf.lacking, shelf.universe
     for page in range((count + _PAGE - 1) // _PAGE):
         a = b = c = d = ~np.uint64(0)
         word = 0
         while word < len(universe) and a | b | c | d:
-            absent = universe[word] & ~offered[k, word]
+            absent = universe[word] & ~clause[word]
             while absent and a | b | c | d:
                 attribute = np.uint64(64 * word + lowest_bit(absent))
                 absent &= absent - _ONE
