@@ -1,5 +1,7 @@
 import datetime
 import io
+import subprocess
+import sys
 from decimal import Decimal
 
 import numpy as np
@@ -103,3 +105,17 @@ def test_a_row_of_nulls_is_an_object():
 def test_bad_data(data, message):
     with pytest.raises(InputError, match=message):
         Table(data)
+
+
+def test_parquet_is_read_without_importing_pandas(tmp_path):
+    frame = pd.DataFrame({kind: pd.Series(TYPED[kind][0]) for kind in TYPED if kind != "mixed"})
+    frame["span"] = pd.to_timedelta([1, 2, None], unit="s")
+    frame["zoned"] = frame["times"].dt.tz_localize("UTC")
+    frame["kind"] = pd.Categorical(["x", "y", "x"])
+    frame.to_parquet(tmp_path / "typed.parquet")
+    script = (
+        "import sys; from logicreduct.table import read_table;"
+        "print(read_table(sys.argv[1]).objects, 'pandas' in sys.modules)"
+    )
+    command = [sys.executable, "-c", script, tmp_path / "typed.parquet"]
+    assert subprocess.check_output(command, text=True).split() == ["3", "False"]
