@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.csv
+import pyarrow.compute as pc
 
 import logicreduct as lr
 
@@ -44,7 +44,7 @@ def function_as_table(cnf: Path, scratch: Path) -> Path:
 
 
 def resampled(table: Path, objects: int, scratch: Path, columns: int = 50) -> Path:
-    """Rows drawn from a table, with 30% of the cells redrawn from their column.
+    """Rows drawn from a table, with 30% of the cells redrawn from their column; no row twice.
 
     Columns from its middle are repeated, with their own redrawing, to make up the number.
     """
@@ -57,34 +57,42 @@ def resampled(table: Path, objects: int, scratch: Path, columns: int = 50) -> Pa
         picks = np.where(rng.random(objects) < 0.3, rng.integers(len(rows), size=objects), drawn)
         name = header[source] + "_again" * (len(header) - 1 <= place < columns - 1)
         arrays[name] = pa.array([row[source] for row in rows]).take(picks)
+    lines = pc.binary_join_element_wise(*arrays.values(), ",").unique().to_pylist()
     path = scratch / f"resampled-{objects}.csv"
-    with path.open("wb") as file:
-        file.write(",".join(arrays).encode() + b"\n")
-        options = pyarrow.csv.WriteOptions(include_header=False, quoting_style="none")
-        pyarrow.csv.write_csv(pa.table(arrays), file, options)
+    path.write_text("\n".join([",".join(arrays), *lines, ""]))
     return path
+
+
+def _of_random_table(objects: int, attributes: int, values: int) -> tuple[str, lr.Cnf]:
+    rng = np.random.default_rng([objects, attributes, values])
+    cells = rng.integers(values, size=(attributes, objects))
+    columns = {f"a{a}": column for a, column in enumerate(cells)}
+    table = lr.Table(columns | {"d": rng.integers(2, size=objects)})
+    return f"table-{objects}x{attributes}", lr.discernibility(table)
+
+
+def _random_function(clauses: int, variables: int, density: float) -> tuple[str, lr.Cnf]:
+    flags = np.random.default_rng([clauses, variables]).random((clauses, variables)) < density
+    names = np.array([f"x{v}" for v in range(variables)])
+    rows = [names[row].tolist() for row in flags if row.any()]
+    return f"random-{clauses}x{variables}", lr.Cnf.of(rows, names.tolist())
+
+
+def _as_files(functions: list[tuple[str, lr.Cnf]], scratch: Path) -> list[Path]:
+    for name, function in functions:
+        lr.export(function, to="dimacs", output=scratch / f"{name}.cnf")
+    return [scratch / f"{name}.cnf" for name, _ in functions]
 
 
 def generated_functions(scratch: Path) -> list[Path]:
     """Functions of 40 to 300 variables that no code was tuned on."""
-    rng = np.random.default_rng(2027)
-    functions = {}
-    for objects, attributes, values in [
-        (90, 40, 3),
-        (40, 65, 3),
-        (30, 100, 4),
-        (30, 150, 6),
-        (26, 300, 12),
-    ]:
-        cells = rng.integers(values, size=(attributes, objects))
-        columns = {f"a{a}": column for a, column in enumerate(cells)}
-        table = lr.Table(columns | {"d": rng.integers(2, size=objects)})
-        functions[f"table-{objects}x{attributes}"] = lr.discernibility(table)
-    for variables, clauses, density in [(70, 25, 0.1), (128, 400, 0.7), (200, 2000, 0.9)]:
-        flags = rng.random((clauses, variables)) < density
-        names = np.array([f"x{v}" for v in range(variables)])
-        rows = [names[row].tolist() for row in flags if row.any()]
-        functions[f"random-{clauses}x{variables}"] = lr.Cnf.of(rows, names.tolist())
-    for name, function in functions.items():
-        lr.export(function, to="dimacs", output=scratch / f"{name}.cnf")
-    return [scratch / f"{name}.cnf" for name in functions]
+    tables = [(90, 40, 3), (30, 65, 3), (30, 100, 6), (30, 150, 12), (40, 300, 100)]
+    graphs = [(16, 70, 0.1), (100, 128, 0.8), (500, 200, 0.97)]
+    functions = [_of_random_table(*t) for t in tables] + [_random_function(*g) for g in graphs]
+    return _as_files(functions, scratch)
+
+
+def long_counts(scratch: Path) -> list[Path]:
+    """Functions whose count takes seconds."""
+    tables = [(200, 50, 3), (60, 90, 4)]
+    return _as_files([_of_random_table(*table) for table in tables], scratch)
