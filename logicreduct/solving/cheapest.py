@@ -4,7 +4,10 @@ Every reduct hits the clauses known so far, so their minimum is a lower bound. W
 fails on the table, the clauses that it misses join them, and the engine starts again.
 """
 
-from collections.abc import Iterable
+import itertools
+import math
+import time
+from collections.abc import Iterable, Sequence
 from contextlib import closing
 from dataclasses import replace
 
@@ -13,10 +16,20 @@ import numpy as np
 from logicreduct import bits
 from logicreduct.bits import Masks
 from logicreduct.engines import load_engine
+from logicreduct.engines.pruning import Pruner
 from logicreduct.engines.task import Bounds, Run
-from logicreduct.roughsets import Conflicts
+from logicreduct.roughsets import Conflicts, clauses_between
+from logicreduct.roughsets.pairs import SOURCE, TARGET
 from logicreduct.solving.selection import Selection, residue_of
 from logicreduct.solving.space import Improvements
+
+_SECONDS_TO_GIVE_UP = 2.0
+"""A failed candidate restarts the engine, unless it has worked this long on its next bound."""
+_RESTARTS_PER_GROWTH, _GROWTH = 10, 5
+_CLAUSE_WORDS = 1_000_000
+_DRAWS_PER_CLAUSE = 16
+_SAMPLED_CELLS = 300_000_000
+_CELLS_AT_ONCE = 2_000_000
 
 
 def cheapest_reduct(
@@ -33,12 +46,13 @@ def cheapest_reduct(
     task = replace(residue.task, min_cost=max(0, proven - base))
     lower = base + max(task.min_cost, min(task.costs or [1]))
     yield Bounds(lower)
+    prune, last = Pruner(task), None
     with closing(load_engine(engine).minimise(task, run)) as improving:
         for bounds in improving:
             lower, best = max(lower, base + bounds.lower), None
-            if bounds.best is not None:
-                solution = _irredundant(bounds.best, task.clauses, task.variables, task.costs)
-                best = tuple(residue.reducts(np.array([solution], np.int32))[0].tolist())
+            if bounds.best is not None and bounds.best != last:
+                last = bounds.best
+                best = tuple(residue.reducts(np.array([prune(last)], np.int32))[0].tolist())
             yield Bounds(lower, best)
 
 
@@ -48,24 +62,35 @@ def cheapest_lazily(
     """Bounds for a function of which only `clauses` are known. Nothing may be required."""
     if not conflicts.suffices(selection.allowed(conflicts.width)):
         return
-    lower, upper = 0, None
-    while upper is None or lower < upper:
-        missed = clauses[:0]
+    lower, upper = 0, math.inf
+    for restarts in itertools.count(1):
+        missed: list[Masks] = []
+        last_rise = time.monotonic()
         search = cheapest_reduct(clauses, conflicts.width, selection, engine, run, lower)
         with closing(search):
             for bounds in search:
-                lower, best = max(lower, bounds.lower), bounds.best
-                if best is not None and (upper is None or selection.cost(best) < upper):
-                    best, missed = repaired(best, conflicts, selection)
-                    if selection.fits(best) and (upper is None or selection.cost(best) < upper):
-                        upper = selection.cost(best)
-                        yield Bounds(lower, best)
+                if bounds.lower > lower:
+                    lower, last_rise = bounds.lower, time.monotonic()
+                at_stake = time.monotonic() - last_rise
                 yield Bounds(lower)
-                if len(missed) or lower == upper:
+                if bounds.best is not None and selection.cost(bounds.best) < upper:
+                    reduct, more = repaired(bounds.best, conflicts, selection)
+                    if selection.fits(reduct) and selection.cost(reduct) < upper:
+                        upper = selection.cost(reduct)
+                        yield Bounds(lower, reduct)
+                    if len(more):
+                        missed.append(more)
+                if lower >= upper or (missed and at_stake < _SECONDS_TO_GIVE_UP):
                     break
-        if not len(missed):
+        if not missed or lower >= upper:
             return
-        clauses = np.concatenate([clauses, missed])
+        clauses = np.concatenate([clauses, *missed])
+        # Failure after failure calls for many more clauses, which only the search hardly minds.
+        wanted = min(_GROWTH * len(clauses), _CLAUSE_WORDS // clauses.shape[1])
+        due = restarts % _RESTARTS_PER_GROWTH == 0 and 2 * wanted > 3 * len(clauses)
+        if due and engine in ("auto", "search") and not conflicts.slack:
+            more = near_misses(reduct, conflicts, wanted)
+            clauses = bits.distinct(np.concatenate([clauses, more]))
 
 
 def repaired(
@@ -86,16 +111,33 @@ def repaired(
     return tuple(sorted(reduct)), np.concatenate(found)
 
 
-def _irredundant(
-    chosen: tuple[int, ...], clauses: Masks, variables: int, costs: tuple[int, ...] | None
-) -> list[int]:
-    """Drop the variables that the others make needless, the dearest first."""
-    hitters = bits.sizes(clauses & bits.from_set(chosen, variables))
-    kept = []
-    for variable in sorted(chosen, key=lambda v: -costs[v] if costs else 0):
-        own = clauses[:, variable // 64] >> np.uint64(variable % 64) & np.uint64(1) != 0
-        if (hitters[own] == 1).any():
-            kept.append(variable)
-        else:
-            hitters -= own
-    return sorted(kept)
+def near_misses(reduct: Sequence[int], conflicts: Conflicts, wanted: int) -> Masks:
+    """Up to `wanted` short clauses, of pairs that part of a reduct fails to separate."""
+    random = np.random.default_rng(wanted)
+    draws = min(_DRAWS_PER_CLAUSE * wanted, _SAMPLED_CELLS // conflicts.width)
+    pairs = conflicts.pairs
+    for attribute in random.permutation(reduct).tolist():
+        if (fewer := conflicts.left_by([attribute], pairs)).block_area() >= draws:
+            pairs = fewer
+    draws = min(draws, 2 * pairs.block_area())
+
+    # A source is drawn as often as its block has targets, so all pairs are equally likely.
+    sources, targets = np.flatnonzero(pairs.having(SOURCE)), np.flatnonzero(pairs.having(TARGET))
+    targets = targets[np.argsort(pairs.blocks[targets], kind="stable")]
+    counts = np.bincount(pairs.blocks[targets], minlength=pairs.block_count)
+    firsts, weights = counts.cumsum() - counts, counts[pairs.blocks[sources]]
+    drawn = np.repeat(sources, random.multinomial(draws, weights / weights.sum()))
+    blocks = pairs.blocks[drawn]
+    ends = pairs.objects[
+        np.stack([drawn, targets[firsts[blocks] + random.integers(counts[blocks])]])
+    ]
+    if pairs.labels is not None:
+        ends = ends[:, pairs.labels[ends[0]] != pairs.labels[ends[1]]]
+
+    found = []
+    for part in np.array_split(ends, ends.size * conflicts.width // _CELLS_AT_ONCE + 1, axis=1):
+        conflicts.budget.check()
+        found.append(clauses_between(conflicts.table, *part))
+    clauses = bits.distinct(np.concatenate(found))
+    clauses = clauses[clauses.any(axis=1)]
+    return clauses[np.argsort(bits.sizes(clauses), kind="stable")[:wanted]]

@@ -1,7 +1,6 @@
 """A task, renumbered and laid out for the kernels."""
 
 import math
-from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -10,12 +9,14 @@ from numpy.typing import NDArray
 from logicreduct import bits
 from logicreduct.bits import Masks
 from logicreduct.budget import Budget
+from logicreduct.compiled import lowest_bit
+from logicreduct.engines.search.minimum.words import ONE, bit, entry
 from logicreduct.engines.task import Task
 from logicreduct.errors import OptionError
 
 MAX_TOTAL_COST = 2**62
 SOLUTIONS_PER_STEP = 1 << 14
-_CELLS_PER_BATCH = 1 << 22
+_WORDS_AT_ONCE = 1 << 18
 
 
 class Problem(NamedTuple):
@@ -66,23 +67,28 @@ class Layout(NamedTuple):
 
 def lay_out(task: Task, budget: Budget) -> Layout:
     """Sort the task, and leave out the variables that are in no clause."""
-    rows = task.clauses[np.argsort(bits.sizes(task.clauses), kind="stable")]
-    columns = _transposed(rows, task.variables, budget)
+    count, width = len(task.clauses), task.variables
+    by_size = np.argsort(bits.sizes(task.clauses), kind="stable")
+    columns = _transposed(np.array(task.clauses, order="C"), by_size, width, budget)
     degrees = bits.sizes(columns)
     used = np.flatnonzero(degrees)
-    costs, unit = _whole_costs([task.cost([variable]) for variable in used.tolist()])
+    costs, unit = _whole_costs(
+        [1] * len(used) if task.costs is None else [task.costs[v] for v in used]
+    )
     order = np.lexsort((-degrees[used], costs))
-    variables = used[order].astype(np.int32)
+    variables = used[order]
+    spare = np.concatenate([task.clauses[:0], *task.spare])
+    spare_columns = _transposed(spare, np.arange(len(spare)), width, budget)
     problem = Problem(
-        rows=_renumbered(rows, variables, budget),
+        rows=_transposed(columns, variables, count, budget),
         columns=columns[variables],
         costs=costs[order],
-        spare=_renumbered(np.concatenate([rows[:0], *task.spare]), variables, budget),
+        spare=_transposed(spare_columns, variables, len(spare), budget),
         spare_starts=np.cumsum([0, *map(len, task.spare)], dtype=np.int64),
-        max_size=min(task.max_size or len(used), len(used), len(rows)),
+        max_size=min(task.max_size or len(used), len(used), count),
         listing=task.max_cost is not None,
     )
-    return Layout(problem, variables, unit)
+    return Layout(problem, variables.astype(np.int32), unit)
 
 
 def _whole_costs(costs: list[int]) -> tuple[NDArray[np.int64], int]:
@@ -94,24 +100,22 @@ def _whole_costs(costs: list[int]) -> tuple[NDArray[np.int64], int]:
     return np.array([cost // unit for cost in costs], np.int64), unit
 
 
-def batches(rows: Masks, budget: Budget) -> Iterator[Masks]:
-    size = 64 * max(1, _CELLS_PER_BATCH // (64 * 64 * rows.shape[1]))
-    for start in range(0, max(1, len(rows)), size):
+def _transposed(sets: Masks, order: NDArray[np.int64], width: int, budget: Budget) -> Masks:
+    """For each of `width` elements, the places in `order` of the sets that hold it."""
+    holders = np.zeros((width, bits.words_for(len(order))), np.uint64)
+    at_once = _WORDS_AT_ONCE // sets.shape[1] + 1
+    for first in range(0, len(order), at_once):
         budget.check()
-        yield rows[start : start + size]
+        _scatter(sets, order[first : first + at_once], first, holders)
+    return holders
 
 
-def _transposed(rows: Masks, width: int, budget: Budget) -> Masks:
-    return np.hstack(
-        [bits.pack(bits.unpack(batch, width).T.copy()) for batch in batches(rows, budget)]
-    )
-
-
-def _renumbered(rows: Masks, variables: NDArray[np.int32], budget: Budget) -> Masks:
-    width = 64 * rows.shape[1]
-    return np.vstack(
-        [
-            bits.pack(bits.unpack(batch, width).take(variables, axis=1))
-            for batch in batches(rows, budget)
-        ]
-    )
+@entry
+def _scatter(sets: Masks, order: NDArray[np.int64], first: int, holders: Masks) -> None:
+    for index in range(len(order)):
+        home, mask = np.uint64((first + index) >> 6), bit(first + index)
+        for word in range(sets.shape[1]):
+            rest = sets[order[index], word]
+            while rest:
+                holders[np.uint64(64 * word + lowest_bit(rest)), home] |= mask
+                rest &= rest - ONE

@@ -1,5 +1,6 @@
 """A problem as a 0-1 programme in sparse rows, each of which demands some of its members."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -8,7 +9,7 @@ from numpy.typing import NDArray
 from logicreduct import bits
 from logicreduct.bits import Masks
 from logicreduct.budget import Budget
-from logicreduct.engines.search.minimum.problem import Problem, batches
+from logicreduct.engines.search.minimum.problem import Problem
 
 
 class Programme(NamedTuple):
@@ -28,12 +29,7 @@ def programme_of(problem: Problem, budget: Budget) -> Programme:
     pairs = bits.sizes(problem.rows) == 2
     cliques = _cliques(problem.rows[pairs], width, budget)
     rows = np.vstack([cliques, problem.rows[~pairs]])
-    members = np.concatenate(
-        [
-            (np.flatnonzero(bits.unpack(batch, width)) % width).astype(np.uint32)
-            for batch in batches(rows, budget)
-        ]
-    )
+    members = np.concatenate([*_members(rows, budget)])
     demands = np.ones(len(rows), np.int64)
     demands[: len(cliques)] = bits.sizes(cliques) - 1
     # No multiplier exceeds the highest price, so no sum over the members overflows.
@@ -41,6 +37,13 @@ def programme_of(problem: Problem, budget: Budget) -> Programme:
     prices = problem.costs << shift if shift >= 0 else problem.costs >> -shift
     starts = np.append(0, bits.sizes(rows).cumsum())
     return Programme(problem, members, starts, demands, prices, shift)
+
+
+def _members(rows: Masks, budget: Budget) -> Iterator[NDArray[np.uint32]]:
+    width = 64 * rows.shape[1]
+    for tile in np.array_split(rows, rows.size // 100_000 + 1):
+        budget.check()
+        yield (np.flatnonzero(bits.unpack(tile, width)) % width).astype(np.uint32)
 
 
 def _cliques(pairs: Masks, width: int, budget: Budget) -> Masks:
