@@ -2,7 +2,7 @@
 
     python benchmarks/accuracy.py FOLDER [--set tuning|held-out] [TABLE ...]
 
-The defaults were chosen on the tuning tables alone. The tree gets text columns one-hot, with a
+The defaults were chosen on the tuning tables and adult. The tree gets text one-hot, with a
 column for missing cells, and numbers as they are.
 """
 
@@ -22,7 +22,7 @@ SETS = {
         promoters""",
     "held-out": """anneal arrhythmia colon cylinder-bands divorce leukemia lung-cancer
         lung-discrete lymphoma nci9 primary-tumor splice sponge student-mat student-por waveform
-        optdigits pcmac mushroom nursery covertype-15k letter adult""",
+        optdigits pcmac mushroom nursery covertype-15k letter""",
 }
 
 

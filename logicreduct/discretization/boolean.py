@@ -20,7 +20,7 @@ from logicreduct.roughsets.pairs import SOURCE, TARGET
 from logicreduct.solving import ClauseSpace, Selection
 from logicreduct.table import Column, Table
 
-_EXACT_OBJECTS, _EXACT_CUTS = 60, 32
+_EXACT_OBJECTS, _EXACT_CUTS = 40, 24
 
 Cut = tuple[int, int]
 """The index of a numeric column, and the lowest code above the cut."""

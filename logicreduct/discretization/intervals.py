@@ -49,10 +49,15 @@ def midpoint(low: Decimal, high: Decimal) -> Decimal:
     """
     if low.is_infinite() or high.is_infinite():
         return high
-    context = Context(prec=4, Emax=MAX_EMAX, Emin=MIN_EMIN)
-    while not low < (cut := context.multiply(context.add(low, high), Decimal("0.5"))) < high:
-        context.prec += 1 + context.prec // 20
-    return context.normalize(cut)
+    digits = 4
+    while True:
+        rounded, finer = (
+            Context(prec=n, Emax=MAX_EMAX, Emin=MIN_EMIN) for n in (digits, 2 * digits)
+        )
+        cut = rounded.divide(finer.add(low, high), 2)
+        if low < cut < high:
+            return rounded.normalize(cut)
+        digits += 1 + digits // 20
 
 
 def number_text(number: Decimal) -> str:

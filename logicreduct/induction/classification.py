@@ -110,7 +110,8 @@ def classify(
     `method="granular"` is Shi's evaluation, which asks the training objects themselves. The other
     options are those of `rules`.
 
-    >>> classify([{"temperature": "normal", "headache": "no"}], train="examples/flu.csv")
+    >>> row = {"temperature": "normal", "headache": "no", "muscle pain": None}
+    >>> classify([row], train="examples/flu.csv")
     <Classification of 1 row: 0 unmatched, 0 tied>
     """
     check_choice("--method", method, METHODS)
