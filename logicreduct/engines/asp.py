@@ -53,7 +53,9 @@ class Program:
         if self.max_weight is not None:
             facts.append(f"max_cost({self.max_weight}).")
         files = ("choose", "reluctant", *self.files)
-        control = Control(["--models=0", "--warn=none", "--heuristic=Domain", *self.options])
+        # When no attribute is left to choose, clingo would remark on that on stderr.
+        options = ["--models=0", "--heuristic=Domain", *self.options]
+        control = Control(options, logger=lambda code, message: None)
         control.add("\n".join([*map(encoding, files), *facts, *self.facts()]))
         control.ground()
         return control

@@ -5,9 +5,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from itertools import chain
 from queue import SimpleQueue
+from typing import Any
 
 import highspy
 import numpy as np
+from numpy.typing import NDArray
 
 from logicreduct.budget import Budget
 from logicreduct.engines.child import Item, Work, in_child
@@ -47,14 +49,14 @@ def _solutions(task: Task, budget: Budget) -> Iterator[Sets]:
     """Solve, shrink the answer, add a row that rules out its supersets, and repeat."""
     programme = _Programme(task, budget)
     if task.max_cost is not None:
-        weights, unit = _weights(task)
-        most = min(task.max_cost // unit, sum(weights))
-        programme.highs.addRow(0, most, task.variables, programme.columns, weights)
+        # Cheapest first. With a row that bounds the cost instead, HiGHS misses near ties.
+        programme.prefer_least(_weights(task)[0])
     # One thread for all solves, so that HiGHS sets up its scheduler once, and not the caller's.
     with ThreadPoolExecutor(1, "logicreduct") as thread:
         while (solution := thread.submit(programme.solve).result()) is not None:
-            if task.max_cost is None or task.cost(solution) <= task.max_cost:
-                yield from batches_of([solution])
+            if task.max_cost is not None and task.cost(solution) > task.max_cost:
+                return
+            yield from batches_of([solution])
             programme.add_rows([solution], upper=len(solution) - 1)
             budget.check()
 
@@ -62,19 +64,19 @@ def _solutions(task: Task, budget: Budget) -> Iterator[Sets]:
 def _minimise(task: Task, budget: Budget) -> Iterator[Bounds]:
     weights, unit = _weights(task)
     programme = _Programme(task, budget)
-    programme.highs.changeColsCost(task.variables, programme.columns, weights)
+    programme.prefer_least(weights)
     news: SimpleQueue[Bounds | None] = SimpleQueue()
 
-    def on_solution(event: highspy.HighsCallbackEvent) -> None:
+    def on_solution(event: Any) -> None:
         news.put(Bounds(0, programme.solution(event.data_out.mip_solution)))
 
-    def on_progress(event: highspy.HighsCallbackEvent) -> None:
+    def on_progress(event: Any) -> None:
         if math.isfinite(bound := event.data_out.mip_dual_bound):
             news.put(Bounds(unit * math.ceil(bound - 0.25)))
 
     programme.highs.cbMipImprovingSolution.subscribe(on_solution)
     programme.highs.cbMipInterrupt.subscribe(on_progress)
-    lower, best, upper = task.min_cost, None, math.inf
+    lower, best, upper = task.min_cost, None, unit * sum(weights) + 1
     with ThreadPoolExecutor(1, "logicreduct") as thread:
         solving = thread.submit(programme.solve)
         solving.add_done_callback(lambda _: news.put(None))
@@ -132,7 +134,10 @@ class _Programme:
         ones = np.ones(len(columns))
         self.highs.addRows(len(rows), lowers, uppers, len(columns), starts, columns, ones)
 
-    def solution(self, values: Sequence[float]) -> tuple[int, ...]:
+    def prefer_least(self, weights: Sequence[int]) -> None:
+        self.highs.changeColsCost(len(weights), self.columns, np.array(weights, np.float64))
+
+    def solution(self, values: Sequence[float] | NDArray[np.float64]) -> tuple[int, ...]:
         return self._prune([column for column in self.columns if values[column] > 0.5])
 
     def solve(self) -> tuple[int, ...] | None:

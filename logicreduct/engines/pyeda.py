@@ -4,11 +4,15 @@ Espresso takes time quadratic in their number, gives nothing until it is done, a
 interrupted. So it only ever gets functions that are provably small. A larger one is first split
 by Shannon's expansion, f = v·f(v=1) + f(v=0), over the variables of its shortest clause.
 
+pyeda never frees the implicants that it returns, about 250 bytes each. So a long search goes on
+in child processes, one after another, each of which hands back what it left undone.
+
 Sets are Python integers here, with variable v at bit v.
 """
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Generator, Iterator
+from contextlib import closing
+from dataclasses import dataclass, replace
 from functools import reduce
 from operator import and_, or_
 
@@ -23,26 +27,44 @@ _FEW_VARIABLES = 12
 """By Sperner's theorem, they have at most 924 prime implicants."""
 _FEW_PRODUCTS = 256
 """There are no more prime implicants than ways to take one variable from each clause."""
+_IMPLICANTS_HERE, _IMPLICANTS_PER_CHILD = 20_000, 400_000
 _ZERO, _ONE, _EITHER = 1, 2, 3
 """Espresso's positional cube notation."""
 
 
 def solutions(task: Task, run: Run) -> Iterator[Sets]:
-    yield from in_batches(_Expansion(task, run.budget).solutions())
+    yield from _expand(_Expansion(task, run.budget, improving=False), run.budget)
 
 
 def minimise(task: Task, run: Run) -> Iterator[Bounds]:
-    expansion = _Expansion(task, run.budget)
     best = None
-    for solution in expansion.solutions():
-        if solution is not None:
-            best = tuple(solution)
+    with closing(_expand(_Expansion(task, run.budget, improving=True), run.budget)) as batches:
+        for batch in batches:
+            best = min(map(tuple, batch.tolist() + ([best] if best else [])), key=task.cost)
             if task.cost(best) <= task.min_cost:
                 break
-            expansion.max_cost = task.cost(best) - 1
             yield Bounds(task.min_cost, best)
     if best is not None:
         yield Bounds(task.cost(best), best)
+
+
+def _expand(expansion: "_Expansion", budget: Budget) -> Generator[Sets, None, None]:
+    yield from in_batches(expansion.resume(_IMPLICANTS_HERE, budget))
+    while expansion.stack:
+        from logicreduct.engines.child import in_child
+
+        with closing(in_child(_stint, (expansion, _IMPLICANTS_PER_CHILD), budget)) as items:
+            for item in items:
+                if isinstance(item, _Expansion):
+                    expansion = item
+                else:
+                    yield item
+
+
+def _stint(job: tuple["_Expansion", int], budget: Budget) -> Iterator["Sets | _Expansion"]:
+    expansion, quota = job
+    yield from in_batches(expansion.resume(quota, budget))
+    yield expansion
 
 
 def _prime_implicants(clauses: list[int]) -> list[int]:
@@ -82,43 +104,60 @@ class _Cofactor:
 
 
 class _Expansion:
-    def __init__(self, task: Task, budget: Budget) -> None:
-        self._task = task
-        self._budget = budget
-        self._max_size = task.max_size or task.variables
-        self.max_cost = task.cost(range(task.variables)) if task.max_cost is None else task.max_cost
-        """May be lowered between solutions."""
+    """A depth-first walk over cofactors. If `improving`, each solution is cheaper than the last."""
 
-    def solutions(self) -> Found:
-        spare = [self._integers(family) for family in self._task.spare]
-        stack = [iter([_Cofactor([], self._integers(self._task.clauses), spare)])]
-        while stack:
-            self._budget.check()
+    def __init__(self, task: Task, budget: Budget, improving: bool) -> None:
+        self._task = task
+        self._improving = improving
+        self._max_size = task.max_size or task.variables
+        everything = task.cost(range(task.variables))
+        self._max_cost = everything if task.max_cost is None else task.max_cost
+        spare = [_integers(family, budget) for family in task.spare]
+        self._whole: _Cofactor | None = _Cofactor([], _integers(task.clauses, budget), spare)
+        self.stack: list[tuple[_Cofactor, int]] = []
+        """Each split cofactor, with the variables of its shortest clause that are still to try."""
+
+    def resume(self, quota: int, budget: Budget) -> Found:
+        """Go on until the end, or until Espresso has returned `quota` implicants."""
+        while quota > 0 and (part := self._next()):
+            budget.check()
             yield None
-            if (part := next(stack[-1], None)) is None:
-                stack.pop()
-                continue
             usable = self._usable(part)
             clauses = list({clause & usable for clause in part.clauses})
             if 0 in clauses:
                 continue
             if not _is_small(clauses):
-                stack.append(_split(_Cofactor(part.chosen, clauses, part.spare)))
+                self.stack.append((replace(part, clauses=clauses), min(clauses, key=int.bit_count)))
                 continue
             for implicant in _prime_implicants(clauses):
-                self._budget.check()
+                budget.check()
+                quota -= 1
                 if all(any(not s & implicant for s in family) for family in part.spare):
-                    solution = sorted(part.chosen + _variables(implicant))
-                    if (
-                        len(solution) <= self._max_size
-                        and self._task.cost(solution) <= self.max_cost
-                    ):
+                    solution = part.chosen + _variables(implicant)
+                    cost = self._task.cost(solution)
+                    if len(solution) <= self._max_size and cost <= self._max_cost:
+                        if self._improving:
+                            self._max_cost = cost - 1
                         yield solution
+
+    def _next(self) -> _Cofactor | None:
+        """Set the next untried variable to 1, and those after it to 0."""
+        if not self.stack:
+            whole, self._whole = self._whole, None
+            return whole
+        part, untried = self.stack.pop()
+        bit = untried & -untried
+        if later := untried ^ bit:
+            self.stack.append((part, later))
+        spare = [[s for s in family if not s & bit] for family in part.spare]
+        spare.append([clause ^ bit for clause in part.clauses if clause & bit])
+        clauses = [clause & ~later for clause in part.clauses if not clause & bit]
+        return _Cofactor([*part.chosen, bit.bit_length() - 1], clauses, spare)
 
     def _usable(self, part: _Cofactor) -> int:
         """The variables that can be added without passing a limit or hitting a whole family."""
         room = self._max_size - len(part.chosen)
-        money = self.max_cost - self._task.cost(part.chosen)
+        money = self._max_cost - self._task.cost(part.chosen)
         if self._task.costs is None:
             room, usable = min(room, money), -1
         else:
@@ -129,12 +168,13 @@ class _Expansion:
             usable &= ~reduce(and_, family)
         return usable
 
-    def _integers(self, masks: Masks) -> list[int]:
-        sets = []
-        for start in range(0, len(masks), 10_000):
-            self._budget.check()
-            sets += [int.from_bytes(row, "little") for row in masks[start : start + 10_000]]
-        return sets
+
+def _integers(masks: Masks, budget: Budget) -> list[int]:
+    sets = []
+    for start in range(0, len(masks), 10_000):
+        budget.check()
+        sets += [int.from_bytes(row, "little") for row in masks[start : start + 10_000]]
+    return sets
 
 
 def _is_small(clauses: list[int]) -> bool:
@@ -146,18 +186,6 @@ def _is_small(clauses: list[int]) -> bool:
         if products > _FEW_PRODUCTS:
             return False
     return len(clauses) <= _FEW_PRODUCTS
-
-
-def _split(part: _Cofactor) -> Iterator[_Cofactor]:
-    """Set each variable of the shortest clause to 1 in turn, and the later ones to 0."""
-    later = min(part.clauses, key=int.bit_count)
-    for variable in _variables(later):
-        bit = 1 << variable
-        later ^= bit
-        spare = [[s for s in family if not s & bit] for family in part.spare]
-        spare.append([clause ^ bit for clause in part.clauses if clause & bit])
-        clauses = [clause & ~later for clause in part.clauses if not clause & bit]
-        yield _Cofactor([*part.chosen, variable], clauses, spare)
 
 
 def _variables(members: int) -> list[int]:

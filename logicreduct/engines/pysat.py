@@ -32,8 +32,8 @@ class _Clauses(sat.Formula):
             self.add(unhit)
 
     def shrink(self, chosen: sat.Chosen) -> Generator[None, None, sat.Chosen]:
-        """The clauses are monotone, so one pass of deletions does it, with no call to the solver."""
-        yield None
+        """The clauses are monotone, so one pass of deletions does it without the solver."""
+        yield from ()
         minimal = self._prune(chosen)
         self.block(minimal)
         return minimal

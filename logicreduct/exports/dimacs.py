@@ -33,7 +33,11 @@ def wcnf(problem: Problem) -> Iterator[str]:
         for rivals in problem.rivals(variable):
             top += 1
             limits += ([-top, -rival] for rival in rivals)
-        limits += [variable], [*range(first, top + 1)]
+        limits += [variable], [*range(first, top + 1)] or [-variable]
+    # Some solvers cannot read an empty clause, so it becomes a contradiction.
+    clauses = (clause or [1] for clause in problem.clauses())
+    if not problem.masks.any(axis=1).all():
+        limits.append([-1])
     hard = sum(weights.values()) + 1
     yield "c Hard clauses: a discernibility function. Soft clauses: leave each attribute out."
     yield f"c The optimum, divided by {scale}, is the cost of a cheapest reduct."
@@ -41,7 +45,7 @@ def wcnf(problem: Problem) -> Iterator[str]:
         yield "c An optimal model may hold attributes of cost 0 that it does not need."
     yield from _legend(problem, top)
     yield f"p wcnf {top} {len(problem.masks) + len(limits) + len(weights)} {hard}"
-    yield from (_line([hard, *clause]) for clause in chain(problem.clauses(), limits))
+    yield from (_line([hard, *clause]) for clause in chain(clauses, limits))
     yield from (_line([weight, -variable]) for variable, weight in weights.items())
 
 

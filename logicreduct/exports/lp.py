@@ -15,7 +15,8 @@ def programme(problem: Problem) -> Iterator[str]:
     yield from (f"\\ x{v} {quoted(name)}" for v, name in enumerate(problem.names, 1))
     binaries = [f"x{variable}" for variable in problem.variables]
     yield "Minimize"
-    yield f" cost: {_sum(f'{c.copy_abs():f} {x}' for c, x in zip(problem.costs, binaries, strict=True))}"
+    terms = (f"{cost:zf} x{variable}" for variable, cost in enumerate(problem.costs, 1))
+    yield f" cost: {_sum(terms)}"
     yield "Subject To"
     for number, clause in enumerate(problem.clauses(), 1):
         yield f" clause{number}: {_sum(f'x{variable}' for variable in clause)} >= 1"

@@ -87,10 +87,13 @@ def test_the_positive_region_from_the_table(few, monkeypatch):
         assert listed(clingo.positive_solutions(task, Run())) == sorted(expected)
 
 
-def test_the_example_that_is_not_monotone(engine):
+def test_the_example_that_is_not_monotone(engine, capfd):
     task = task_of(Oracle(["*11", "*10", "0*0", "10*"], list("nnyn")))
     assert listed(engine.solutions(task, Run())) == [(2,)]
     assert listed(clingo.positive_solutions(task, Run())) == [(0, 2)]
+    assert listed(engine.solutions(replace(task, allowed=()), Run())) == []
+    assert listed(engine.solutions(replace(task, allowed=(2,)), Run())) == [(2,)]
+    assert capfd.readouterr() == ("", "")
 
 
 @pytest.mark.skipif(not TABLES.is_dir(), reason="needs the folder of real tables")

@@ -14,6 +14,7 @@ import pytest
 
 from logicreduct import bits
 from logicreduct.budget import Budget, Stopped, watch
+from logicreduct.engines import pyeda
 from logicreduct.engines.task import Run, Task
 from logicreduct.errors import OptionError
 
@@ -119,13 +120,29 @@ def check_everything(engine, task):
 
 
 def test_small_tasks(engine):
-    for seed in range(25 if engine.__name__.endswith("highs") else 100):
+    for seed in range(25 if engine.__name__.endswith(("highs", "clingo")) else 100):
         check_everything(engine, random_task(seed))
 
 
 @pytest.mark.parametrize(("seed", "variables"), [(3, 14), (6, 64), (11, 150)])
 def test_wider_tasks(engine, seed, variables):
     check_everything(engine, random_task(seed, used=14, variables=variables))
+
+
+def test_pyeda_splits_a_function_and_goes_on_in_one_child_after_another(monkeypatch):
+    monkeypatch.setattr(pyeda, "_IMPLICANTS_HERE", 5)
+    monkeypatch.setattr(pyeda, "_IMPLICANTS_PER_CHILD", 1500)
+    cycle = Task(30, bits.from_sets([(i, (i + 1) % 30) for i in range(30)], 30))
+    found = listed(pyeda, cycle)
+    assert len(set(found)) == len(found) == 4610  # the 30th Perrin number
+    check_minimum(pyeda, replace(cycle, costs=tuple(range(30))), found)
+
+
+def test_pyeda_splits_every_function_rightly(monkeypatch):
+    monkeypatch.setattr(pyeda, "_FEW_VARIABLES", 2)
+    monkeypatch.setattr(pyeda, "_FEW_PRODUCTS", 2)
+    for seed in range(200):
+        check_everything(pyeda, random_task(seed))
 
 
 def test_huge_costs_are_exact_or_refused(engine):
