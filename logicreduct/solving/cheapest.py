@@ -96,17 +96,25 @@ def cheapest_lazily(
 def repaired(
     start: Iterable[int], conflicts: Conflicts, selection: Selection
 ) -> tuple[tuple[int, ...], Masks]:
-    """Grow a set greedily until it suffices, and prune it. Also gives the clauses that it missed.
+    """A reduct near a set, by one swap or else greedily. Also gives clauses, if the set fails.
 
     The allowed attributes must suffice.
     """
     chosen, width = list(start), conflicts.width
     prices = np.array(selection.costs or [1] * width, float) + 1e-9
     prices[list(selection.forbidden)] = np.inf
-    found = [conflicts.missed_clauses(chosen)]
-    while len(found[-1]):
-        chosen.append(int(np.argmax(bits.unpack(found[-1], width).sum(axis=0) / prices)))
-        found.append(conflicts.missed_clauses(chosen))
+    found = [missed := conflicts.missed_clauses(chosen)]
+    for leaving in chosen if len(missed) and not conflicts.slack else ():
+        others = [attribute for attribute in chosen if attribute != leaving]
+        found.append(conflicts.missed_clauses(others))
+        common = bits.to_set(np.bitwise_and.reduce(found[-1], axis=0))
+        if common and prices[entering := min(common, key=prices.__getitem__)] <= prices[leaving]:
+            chosen = [*others, entering]
+            missed = conflicts.missed_clauses(chosen)
+            break
+    while len(missed):
+        chosen.append(int(np.argmax(bits.unpack(missed, width).sum(axis=0) / prices)))
+        found.append(missed := conflicts.missed_clauses(chosen))
     reduct = conflicts.pruned(sorted(chosen, key=prices.__getitem__))
     return tuple(sorted(reduct)), np.concatenate(found)
 
