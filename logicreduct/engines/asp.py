@@ -1,7 +1,8 @@
 """Ground and solve the programs in `encodings/` with clingo."""
 
+import atexit
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
-from contextlib import closing
+from contextlib import ExitStack, closing
 from dataclasses import dataclass, replace
 from importlib import resources
 
@@ -101,7 +102,10 @@ def _optimum(program: Program, budget: Budget) -> Iterator[Bounds]:
 
 def _models(control: Control, budget: Budget) -> Found:
     # Only an asynchronous solve can be cancelled, which leaving this block does.
-    with control.solve(yield_=True, async_=True) as handle:
+    with control.solve(yield_=True, async_=True) as handle, ExitStack() as stack:
+        # A search that outlasts the interpreter, in an unfinished generator, would abort it.
+        atexit.register(handle.cancel)
+        stack.callback(atexit.unregister, handle.cancel)
         while True:
             budget.check()
             if not handle.wait(0.05):

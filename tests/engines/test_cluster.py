@@ -119,14 +119,14 @@ def test_workers_without_logicreduct_are_named(client):
 
 
 def test_the_count_is_exact_though_a_worker_is_killed(client):
-    task = Task(36, bits.pack(np.random.default_rng(0).random((400, 36)) < 0.35))
+    task = Task(38, bits.pack(np.random.default_rng(0).random((400, 38)) < 0.35))
     *_, local = search.count(task, Run())
     victim, totals = min(client.run(os.getpid).values()), []
     for tally in search.count(task, Run(scheduler=client)):
         totals.append(sum(tally.by_size))
-        if len(totals) == 2:
+        if len(totals) == 1:
             os.kill(victim, signal.SIGKILL)
-    assert totals[1] < totals[-1]
+    assert totals[0] < totals[-1]
     assert list(tally.by_size) == list(local.by_size)
     assert list(tally.by_variable) == list(local.by_variable)
 

@@ -3,6 +3,8 @@
 import importlib
 import random
 import signal
+import subprocess
+import sys
 import threading
 import time
 from contextlib import closing
@@ -199,3 +201,16 @@ def test_ctrl_c_reaches_the_handler_in_force(engine, own_handler):
             ctrl_c.join()
             signal.signal(signal.SIGINT, previous)
     assert handle.interrupted == own_handler
+
+
+def test_a_script_may_end_in_the_middle_of_a_listing(engine):
+    script = (
+        f"from {engine.__name__} import solutions\n"
+        "from logicreduct.bits import from_sets\n"
+        "from logicreduct.engines.task import Run, Task\n"
+        "pairs = from_sets([(i, i + 1) for i in range(0, 60, 2)], 60)\n"
+        "unfinished = solutions(Task(60, pairs), Run())\n"
+        "next(unfinished)\n"
+    )
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, timeout=300)
+    assert done.returncode == 0, done.stderr
