@@ -78,8 +78,7 @@ def test_a_refusal_leaves_the_old_file(options, error, message, tmp_path):
 
 
 def test_the_command(tmp_path):
-    alone = "import typer; from logicreduct.cli.commands.export import export; typer.run(export)"
-    command = [sys.executable, "-c", alone, FLU, "--to", "asp"]
+    command = [sys.executable, "-m", "logicreduct", "export", FLU, "--to", "asp"]
     printed = subprocess.run(command, capture_output=True, check=True).stdout
     subprocess.run([*command, "-o", tmp_path / "flu.lp"], capture_output=True, check=True)
     assert (tmp_path / "flu.lp").read_bytes() == printed
