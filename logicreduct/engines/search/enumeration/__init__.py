@@ -20,7 +20,7 @@ __all__ = ["Tuning", "count_solutions", "list_solutions"]
 
 def list_solutions(task: Task, run: Run, tuning: Tuning | None = None) -> Iterator[Sets]:
     """Every solution of the task once, in memory that does not grow with their number."""
-    problem = Problem.of(task, tuning or Tuning())
+    problem = Problem.of(task, run, tuning or Tuning())
     root = first_piece(problem, bits.union(problem.families[0]))
     with closing(explore(list_step, problem, [root], run)) as results:
         for batches in results:

@@ -4,7 +4,13 @@ from typing import Any
 
 from logicreduct.compiled import lowest_bit, popcount
 from logicreduct.engines.search.enumeration.pointers import routine
-from logicreduct.engines.search.enumeration.vectors import lane_numbers, load, nonzero_lanes, store
+from logicreduct.engines.search.enumeration.vectors import (
+    broadcast,
+    lane_numbers,
+    load,
+    nonzero_lanes,
+    store,
+)
 
 _LANES = 16
 _FIRST_ABSORBERS = 32
@@ -30,8 +36,9 @@ def _absorbed_by(block: Any, absorbers: Any, count: int) -> int:
     """The lanes of `block` that hold one of the absorbers."""
     absorbed = block & 0
     for index in range(count):
+        absorber = broadcast(absorbers + index, block)
         # With `|=`, LLVM would pack the lanes into single bits in every round.
-        absorbed += block & absorbers[index] == absorbers[index]
+        absorbed += block & absorber == absorber
     return nonzero_lanes(absorbed)
 
 
@@ -67,7 +74,8 @@ def absorb(search: Any, node: Any) -> bool:
                 clause = ordered[offset + lowest_bit(rest)]
                 held += (block & clause == clause) & (rest & -rest)
                 rest &= rest - 1
-            alive &= ~nonzero_lanes(held & ((block & 0 | 1) << lane_numbers(block)) - 1)
+            earlier = ((block & 0 | 1) << lane_numbers(block)) - 1
+            alive &= ~nonzero_lanes(held & earlier)
             while alive:
                 clauses[kept] = ordered[offset + lowest_bit(alive)]
                 kept += 1

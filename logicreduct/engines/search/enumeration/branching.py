@@ -11,6 +11,8 @@ from logicreduct.engines.search.enumeration.vectors import gather_bits, load, no
 NO_VARIABLE = -1
 _BLOCK = 64
 """How many clauses are selected at a time where the first few may be enough."""
+_ROUND = 16
+"""How many are intersected before a look at whether anything is left."""
 _SAMPLE_WORDS = 1 << 16
 """How much is read in search of the shortest open clause."""
 
@@ -34,11 +36,11 @@ def _select(
     search: Any, node: Any, clauses: Any, count: int, variable: int, hit: bool, target: Any
 ) -> int:
     """Copy the clauses that hold the variable, or those that lack it, and say how many."""
-    wide, column, bit = node.words > 1, search.matrix + (variable >> 6), 1 << (variable & 63)
-    wanted, kept = bit * hit, 0
+    wide, column, bit = node.words > 1, search.matrix + (variable >> 6), variable & 63
+    kept, flip = 0, hit - 1
     for index in range(count):
         clause = target[kept] = clauses[index]
-        kept += (column[clause] if wide else clause) & bit == wanted
+        kept += ((column[clause] if wide else clause) ^ flip) >> bit & 1
     search.work -= (6 if wide else 2) * count + 30
     return kept
 
@@ -48,8 +50,8 @@ def descend(search: Any, parent: Any, variable: int, address: Any) -> None:
     """Make the child that chooses `variable`. It is at most one word longer than its parent."""
     child = as_node(address)
     child.depth, child.groups = parent.depth + 1, parent.groups + 1
-    child.words, child.branches = parent.words, UNSETTLED
-    child.starts_at = FREE_AT + (parent.words + 3 & -4)
+    child.words, child.branches, child.halved = parent.words, UNSETTLED, False
+    child.starts_at = FREE_AT + ((parent.words + 3) & -4)
     child.clauses_at = child.starts_at + child.groups + 1
     node_at(address)
     store(child.names, load(parent.names, 64))
@@ -87,11 +89,13 @@ def _intersect(search: Any, node: Any, group: int, variable: int, common: Any) -
         for word in range(0, node.words, 4):
             part, index = load(common + word, 4), 0
             while index < count and nonzero_lanes(part):
-                part &= load(matrix + (clauses[index] + word) if wide else clauses + index, 4)
-                index += 1
+                for ahead in range(_ROUND):
+                    clause = clauses + min(index + ahead, count - 1)
+                    part &= load(matrix + (clause[0] + word) if wide else clause, 4)
+                index += _ROUND
             store(common + word, part)
             left |= nonzero_lanes(part) != 0
-            search.work -= 4 * index + 10
+            search.work -= 3 * index + 10
     return left
 
 
@@ -175,4 +179,4 @@ def renumber(search: Any, node: Any) -> None:
             free &= free - 1
     for index in range(count if wide else 0):
         clauses[index] = packed[index]
-    node.words, node.free[0] = 1, (2 << width - 1) - 1
+    node.words, node.free[0] = 1, (2 << (width - 1)) - 1

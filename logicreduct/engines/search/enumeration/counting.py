@@ -57,14 +57,16 @@ class _Totals:
     def tally(self) -> Tally:
         counts = [by_size.sum() for by_size in self._by_size]
         total = prod(counts)
-        others = np.array([total and total // count for count in counts], object)
+        if not total:
+            return Tally([0], [0] * len(self._by_variable))
+        others = np.array([total // count for count in counts], object)
         by_variable = self._by_variable * others[self._component_of]
         return Tally(reduce(np.convolve, self._by_size).tolist(), by_variable.tolist())
 
 
 def count_solutions(task: Task, run: Run, tuning: Tuning | None = None) -> Iterator[Tally]:
     """Running totals of the task's solutions. Each is a lower bound, and the last is exact."""
-    problem = Problem.of(task, tuning or Tuning())
+    problem = Problem.of(task, run, tuning or Tuning())
     components = find_components(problem, run.budget)
     totals = _Totals(task.variables, len(components))
     told = clock.now()
@@ -90,7 +92,7 @@ def _search(problem: Problem, components: list[Masks], run: Run) -> Generator[_C
         root = _Part(number, False, first_piece(problem, free))
         counts, left = _count_step((problem, twins), root)
         if left and twins and _merging_pays(problem, twins, free):
-            root = _Part(number, True, first_piece(problem, free & twins.searched))
+            root = _Part(number, True, first_piece(problem, free & ~twins.followers))
             counts, left = _count_step((problem, twins), root)
         pending += left
         yield counts
@@ -99,7 +101,7 @@ def _search(problem: Problem, components: list[Masks], run: Run) -> Generator[_C
 
 def _merging_pays(problem: Problem, twins: Twins, free: Masks) -> bool:
     """Whether the first few sets of leaders stand for many solutions each, in geometric mean."""
-    found, _ = search_step(problem, first_piece(problem, free & twins.searched), listing=False)
+    found, _ = search_step(problem, first_piece(problem, free & ~twins.followers), listing=False)
     weight = (found.by_variable * np.log(twins.copies)).sum()
     return bool(weight > found.by_size.sum() * log(problem.tuning.twin_weight))
 

@@ -19,7 +19,7 @@ from logicreduct.engines.search.enumeration.vectors import (
     store,
 )
 
-LOG_WORK = 16
+LOG_WORK = 24
 """The work that is charged for each word of the log, and for each variable of its solutions."""
 
 
@@ -38,7 +38,7 @@ def _log(
         entry[3 + level] = search.chosen[level]
     store(entry + (3 + depth), load(names, 64))
     pairs, kept, members = entry + (3 + depth + width), 0, 0
-    ones = (2 << width - 1) - 1
+    ones = (2 << (width - 1)) - 1
     for index in range(count):
         stem, tip = stems[index] & ones, tips[index] & ones
         pairs[2 * kept], pairs[2 * kept + 1] = stem, tip

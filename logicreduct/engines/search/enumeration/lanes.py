@@ -11,6 +11,7 @@ from typing import Any
 from logicreduct.engines.search.enumeration.findings import record
 from logicreduct.engines.search.enumeration.pointers import routine
 from logicreduct.engines.search.enumeration.vectors import (
+    broadcast,
     lanes_of,
     load_line,
     popcounts,
@@ -30,7 +31,8 @@ def _sparing(gaps: Any, begin: int, end: int, stem: Any, missed: Any) -> Any:
     """The variables that leave unhit some clause which, of the stem, lacks exactly `missed`."""
     sparing = stem & 0
     for index in range(begin, end):
-        sparing |= (stem & gaps[index] == missed) & gaps[index]
+        gap = broadcast(gaps + index, stem)
+        sparing |= (stem & gap == missed) & gap
     return sparing
 
 
@@ -74,15 +76,16 @@ def finish_in_lanes(search: Any, node: Any, stems: Any, most_nodes: int) -> int:
             for group in range(1, groups):
                 free &= _sparing(gaps, starts[group], starts[group + 1], stem, stem)
             for _ in range(level):
-                member = rest & zeros - rest
+                member = rest & (zeros - rest)
                 free &= _sparing(gaps, 0, opened, stem, stem ^ member)
                 rest ^= member
             sparing, widest, most, taken = zeros, zeros, zeros, free ^ -1
             for clause in range(opened):
-                gap = (stem & gaps[clause] == stem) & (taken | gaps[clause])
+                gap = broadcast(gaps + clause, stem)
+                gap = (stem & gap == stem) & (taken | gap)
                 sparing |= gap
-                widest = where(most < popcounts(gap), gap, widest)
-                most = max(most, popcounts(gap))
+                wider = most < popcounts(gap)
+                widest, most = where(wider, gap, widest), where(wider, popcounts(gap), most)
             store(tips + index, free & (sparing ^ -1))
             store(frees + index, free & sparing)
             store(branches + index, free & sparing & (widest ^ -1))

@@ -25,7 +25,8 @@ class Pointer(types.CPointer):
 
 
 register_model(Pointer)(models.PointerModel)
-WORDS = Pointer(types.int64)
+NUMBER = types.int64
+WORDS = Pointer(NUMBER)
 
 
 @type_callable(operator.add)
@@ -45,7 +46,9 @@ class Struct(types.Record):
     """A reference to fields of one word each. Unlike NumPy's records, it may hold pointers."""
 
     def __init__(self, **fields: Any) -> None:
-        layout = [(name, {"type": fields[name], "offset": 8 * i}) for i, name in enumerate(fields)]
+        layout: Any = [
+            (name, {"type": fields[name], "offset": 8 * i}) for i, name in enumerate(fields)
+        ]
         super().__init__(layout, 8 * len(fields), aligned=True)
 
     @property
@@ -88,7 +91,9 @@ as_words = caster(WORDS)
 
 def routine(function: Callable[..., Any]) -> Any:
     """A kernel that only kernels call, which makes it much quicker to compile."""
-    compiled = kernel(function, _nrt=False, no_cpython_wrapper=True, no_cfunc_wrapper=True)
+    compiled = kernel(
+        function, _nrt=False, no_rewrites=True, no_cpython_wrapper=True, no_cfunc_wrapper=True
+    )
     resolve = compiled.get_call_template
     # numba would compile it once more for each constant that it is called with.
     compiled.get_call_template = lambda arguments, keywords: resolve(

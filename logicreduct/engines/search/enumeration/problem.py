@@ -7,7 +7,7 @@ import numpy as np
 from logicreduct import bits
 from logicreduct.bits import Masks
 from logicreduct.engines.search.enumeration.state import Words, root_node
-from logicreduct.engines.task import Task
+from logicreduct.engines.task import Run, Task
 
 SMALL_CELLS = 1 << 22
 """Up to this many clauses times variables, a look at the columns takes only milliseconds."""
@@ -17,7 +17,7 @@ SMALL_CELLS = 1 << 22
 class Tuning:
     """Thresholds that change the speed and never the answer."""
 
-    step_work: int = 30_000_000
+    step_work: int = 50_000_000
     """About as many processor cycles as a step takes."""
     table_work: int = 24
     """The words of truth tables that may be spent for each clause of a node."""
@@ -39,23 +39,26 @@ class Problem:
     """Where in the rows the clauses end, and each spare family."""
     names: Words
     """The task's variable for each bit of a row."""
+    parallel: bool
     tuning: Tuning
 
     @classmethod
-    def of(cls, task: Task, tuning: Tuning) -> "Problem":
+    def of(cls, task: Task, run: Run, tuning: Tuning) -> "Problem":
         families = (task.clauses, *task.spare)
         ends = np.cumsum([len(family) for family in families]).tolist()
         words = task.clauses.shape[1]
         names = np.arange(64 * words, dtype=np.int64)
         matrix = np.zeros(ends[-1] * words + 4, np.int64)
         max_size = min(task.max_size or task.variables, task.variables, len(task.clauses))
-        problem = cls(task.variables, max_size, matrix, ends, names, tuning)
+        parallel = run.jobs > 1 or run.scheduler is not None
+        problem = cls(task.variables, max_size, matrix, ends, names, parallel, tuning)
         np.concatenate(families, out=problem.rows)
         if ends[-1] * task.variables <= SMALL_CELLS:
-            flags = bits.unpack(problem.rows, 64 * words)
-            degrees = np.einsum("ij->j", flags[: ends[0]].view(np.uint8), dtype=np.int32)
-            names[:] = np.argsort(-degrees, kind="stable")
-            problem.rows[:] = bits.pack(flags.take(names, axis=1))
+            flags = bits.unpack(problem.rows, task.variables)
+            sample = flags[: ends[0] : 1 + ends[0] // 4096].view(np.uint8)
+            order = np.argsort(-np.einsum("ij->j", sample, dtype=np.int32), kind="stable")
+            names[: task.variables] = order
+            problem.rows[:] = bits.pack(flags.take(order, axis=1))
         return problem
 
     @property

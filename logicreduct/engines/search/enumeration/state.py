@@ -7,6 +7,8 @@ nothing else. It keeps the clauses that still matter, in groups:
 - A solution leaves some clause of each other group unhit. Such a group is a family of
   `Task.spare`, or the *critical* clauses of a chosen variable: those that it alone hits.
 
+A node is *settled* once its one-variable completions are recorded and its branches counted.
+
 A *narrow* node has one word of variables, and holds each clause as that word. A *wide* node holds
 the clause's offset in the task's matrix. Nodes lie end to end on a stack of words, each as its
 header and then `names`, `free`, `starts` and `clauses`. They can be moved, as `node_at` renews
@@ -16,23 +18,24 @@ the pointers.
 from typing import Any
 
 import numpy as np
-from numba.types import int64
 from numpy.typing import NDArray
 
-from logicreduct.engines.search.enumeration.pointers import WORDS, Struct, caster, routine
+from logicreduct import bits
+from logicreduct.engines.search.enumeration.pointers import NUMBER, WORDS, Struct, caster, routine
 
 Words = NDArray[np.int64]
 
 UNSETTLED = -1
 
 NODE = Struct(
-    below=int64,  # the length of the node beneath it on the stack
-    depth=int64,  # how many variables are chosen
-    branches=int64,  # how many children are yet to be made, or UNSETTLED
-    words=int64,
-    groups=int64,
-    starts_at=int64,  # offsets from the header
-    clauses_at=int64,
+    below=NUMBER,  # the length of the node beneath it on the stack
+    depth=NUMBER,  # how many variables are chosen
+    branches=NUMBER,  # how many children are yet to be made, or UNSETTLED
+    halved=NUMBER,  # whether its last branches went to a copy, so that it must only branch
+    words=NUMBER,
+    groups=NUMBER,
+    starts_at=NUMBER,  # offsets from the header
+    clauses_at=NUMBER,
     names=WORDS,  # the task's variable for each of the 64 bits of a narrow node
     free=WORDS,  # padded with zeros to a multiple of four words
     starts=WORDS,  # group g is clauses[starts[g] : starts[g + 1]]
@@ -43,23 +46,23 @@ FREE_AT = NAMES_AT + 64
 
 SEARCH = Struct(
     stack=WORDS,
-    capacity=int64,  # of the stack
-    top=int64,  # the offset of its last node, or -1 when the search is over
-    work=int64,  # what the step may still spend, in units of about one processor cycle
-    max_size=int64,
+    capacity=NUMBER,  # of the stack
+    top=NUMBER,  # the offset of its last node, or -1 when the search is over
+    work=NUMBER,  # what the step may still spend, in units of about one processor cycle
+    max_size=NUMBER,
     matrix=WORDS,  # the clauses of wide nodes, with four words to spare
     names=WORDS,  # the task's variable for each of its bits
     chosen=WORDS,  # the task's variable that was chosen at each depth
     by_size=WORDS,
     by_variable=WORDS,  # filled only when counting
-    listing=int64,
+    listing=NUMBER,
     log=WORDS,  # filled only when listing
-    logged=int64,
+    logged=NUMBER,
     scratch=WORDS,  # nothing in it outlasts a routine
     disjoint=WORDS,  # see truth_table
     marks=WORDS,
-    table_work=int64,  # see Tuning
-    lane_nodes=int64,
+    table_work=NUMBER,  # see Tuning
+    lane_nodes=NUMBER,
     experience=WORDS,
 )
 
@@ -93,3 +96,16 @@ def root_node(free: Words, names: Words, groups: list[Words]) -> Words:
 def node_length(stack: Words, offset: int) -> int:
     node = NODE.read(stack[offset:])
     return node["clauses_at"] + int(stack[offset + node["starts_at"] + node["groups"]])
+
+
+def halves(node: Words, matrix: Words) -> tuple[Words, Words]:
+    """Copies of a settled node for the later half of its branches, and for the earlier half."""
+    header = NODE.read(node)
+    words, half, at = header["words"], header["branches"] // 2, header["clauses_at"]
+    clause = node[at : at + 1] if words == 1 else matrix[node[at] : node[at] + words]
+    later, earlier = node.copy(), node.copy()
+    free = later[FREE_AT : FREE_AT + words].view(np.uint64)
+    free ^= bits.from_set(bits.to_set(clause.view(np.uint64) & free)[:half], 64 * words)
+    later[: len(NODE)] = NODE.filled(**header | {"branches": header["branches"] - half})
+    earlier[: len(NODE)] = NODE.filled(**header | {"branches": half, "halved": True})
+    return later, earlier

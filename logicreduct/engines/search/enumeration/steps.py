@@ -9,11 +9,13 @@ from logicreduct.engines.search.enumeration import lanes, truth_table
 from logicreduct.engines.search.enumeration.findings import LOG_WORK
 from logicreduct.engines.search.enumeration.problem import Problem
 from logicreduct.engines.search.enumeration.rows import rows_of
-from logicreduct.engines.search.enumeration.state import NODE, SEARCH, Words, node_length
+from logicreduct.engines.search.enumeration.state import NODE, SEARCH, Words, halves, node_length
 from logicreduct.engines.search.enumeration.tree import NO_EXPERIENCE, walk
 from logicreduct.engines.task import Sets
 
 _STACK_WORDS = 1 << 17
+_FEWEST_TO_HALVE = 8
+"""A node with many quick branches would keep only one worker busy."""
 _SCRATCH_WORDS = max(lanes.SCRATCH_WORDS, truth_table.SCRATCH_WORDS)
 
 
@@ -48,19 +50,25 @@ def search_step(problem: Problem, piece: Piece, listing: bool) -> tuple[Found, l
     tuning, depths = problem.tuning, problem.max_size + 1
     # The kernels overrun their work by at most one finished subtree and two sets of completers.
     overrun = 2 * truth_table.MOST_SOLUTIONS + (len(problem.names) // 32 + 2) * (depths + 72)
+    # The allocator hands out one block again without faulting its pages in, unlike several.
+    capacity = 2 * len(piece.stack) + _STACK_WORDS
+    block = _aligned(np.empty(truth_table.TABLE_WORDS + _SCRATCH_WORDS + 2 * capacity, np.int64))
+    marks, scratch = block[: truth_table.TABLE_WORDS], block[truth_table.TABLE_WORDS : -capacity]
+    stack, chosen = block[-capacity:], np.empty(depths, np.int64)
+    marks[:], stack[: len(piece.stack)], chosen[: len(piece.chosen)] = 0, piece.stack, piece.chosen
     arrays = {
-        "stack": _starting_with(piece.stack, 2 * len(piece.stack) + _STACK_WORDS),
-        "chosen": _starting_with(piece.chosen, depths),
+        "stack": stack,
+        "chosen": chosen,
         "experience": piece.experience.copy(),
         "by_size": np.zeros(depths, np.int64),
         "by_variable": np.zeros(problem.variables, np.int64),
         "log": np.empty(piece.work // LOG_WORK + overrun if listing else 0, np.int64),
-        "scratch": _aligned(np.empty(2 * len(piece.stack) + _SCRATCH_WORDS, np.int64)),
-        "marks": _aligned(np.zeros(truth_table.TABLE_WORDS + 8, np.int64)),
+        "scratch": scratch,
+        "marks": marks,
     }
     state = SEARCH.filled(
         **arrays,
-        capacity=len(arrays["stack"]),
+        capacity=capacity,
         top=piece.top,
         work=piece.work,
         max_size=problem.max_size,
@@ -74,33 +82,31 @@ def search_step(problem: Problem, piece: Piece, listing: bool) -> tuple[Found, l
     walk(state)
     outcome = SEARCH.read(state)
     work = min(2 * piece.work, tuning.step_work)
-    left = Piece(arrays["stack"], outcome["top"], arrays["chosen"], arrays["experience"], work)
+    left = Piece(stack, outcome["top"], chosen, arrays["experience"], work)
     log = arrays["log"][: outcome["logged"]]
-    return Found(arrays["by_size"], arrays["by_variable"], log), _split(left)
+    return Found(arrays["by_size"], arrays["by_variable"], log), _split(problem, left)
 
 
-def _split(piece: Piece) -> list[Piece]:
+def _split(problem: Problem, piece: Piece) -> list[Piece]:
     """Part the lowest node that has work left, which likely has the most, from those above it.
 
     More nodes are parted while the rest would be slow to copy in every step.
     """
     stack, top = piece.stack, piece.top
     pieces: list[Piece] = []
-    if top < 0:
-        return pieces
-    begin, end = 0, top + node_length(stack, top)
-    while begin < top and (not pieces or end - begin > _STACK_WORDS):
-        length = node_length(stack, begin)
-        if NODE.read(stack[begin:])["branches"]:
-            pieces.append(piece._replace(stack=stack[begin : begin + length].copy(), top=0))
-        begin += length
-    return [*pieces, piece._replace(stack=stack[begin:end].copy(), top=top - begin)]
-
-
-def _starting_with(start: Words, length: int) -> Words:
-    array = np.empty(length, np.int64)
-    array[: len(start)] = start
-    return array
+    begin = 0
+    while begin <= top and (not pieces or top - begin > _STACK_WORDS):
+        node = stack[begin : begin + node_length(stack, begin)].copy()
+        begin += len(node)
+        branches = NODE.read(node)["branches"]
+        if problem.parallel and branches >= _FEWEST_TO_HALVE:
+            pieces += [piece._replace(stack=half, top=0) for half in halves(node, problem.matrix)]
+        elif branches:
+            pieces.append(piece._replace(stack=node, top=0))
+    if begin <= top:
+        rest = stack[begin : top + node_length(stack, top)].copy()
+        pieces.append(piece._replace(stack=rest, top=top - begin))
+    return pieces
 
 
 def _aligned(array: Words) -> Words:

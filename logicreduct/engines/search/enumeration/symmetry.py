@@ -5,6 +5,9 @@
 as well. One leader is searched in the place of all, and its solutions are weighed.
 """
 
+from collections import defaultdict
+from itertools import chain
+from math import prod
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -24,21 +27,23 @@ def find_components(problem: Problem, budget: Budget) -> list[Masks]:
     """The variables of each component. What would take long to part stays together."""
     clauses, *spare = problem.families
     used = bits.union(clauses)
-    if problem.max_size < min(len(clauses), bits.sizes(used)):
+    if problem.max_size < min(len(clauses), int(bits.sizes(used))):
         return [used]  # The limit ties them together.
     ties = [bits.union(family)[None] & used for family in spare]
     links = np.concatenate([clauses, *ties]) if ties else clauses
-    components, words_read = [], 0
-    reached = links[0]
+    components, waiting, words_read = [], np.ones(len(links), bool), 0
+    reached = newest = links[0]
     while (reached != used).any() and words_read < _MOST_WORDS_READ:
         budget.check()
-        words_read += links.size
-        linked = bits.meets(links, reached)
-        if linked.any():
-            reached, links = reached | bits.union(links[linked]), links[~linked]
-        else:
+        if not newest.any():
             components.append(reached)
-            used, reached = used & ~reached, links[0]
+            used = used & ~reached
+            reached = newest = links[waiting.argmax()]
+        words_read += len(links) * int(np.count_nonzero(newest))
+        linked = waiting & bits.meets(links, newest)
+        waiting &= ~linked
+        newest = bits.union(links[linked]) & ~reached
+        reached = reached | newest
     return [*components, used]
 
 
@@ -47,8 +52,8 @@ class Twins(NamedTuple):
     """For each of the task's variables, the first of its twins."""
     copies: Words
     """How many variables share its leader."""
-    searched: Masks
-    """The leaders, as bits of the problem."""
+    followers: Masks
+    """The variables that are not leaders, as bits of the problem."""
 
     def weigh(self, batches: list[Sets], max_size: int) -> tuple[NDArray[Any], NDArray[Any]]:
         """Count, by size and by variable, all that these sets of leaders stand for."""
@@ -66,18 +71,22 @@ class Twins(NamedTuple):
 
 
 def find_twins(problem: Problem) -> Twins | None:
-    """The twins, if there are any and the problem is small enough to look."""
+    """The twins, if there are enough to matter and the problem is small enough to look."""
     rows = problem.rows
     if len(rows) * problem.variables > SMALL_CELLS:
         return None
-    used = bits.to_set(bits.union(problem.families[0]))
-    # Most variables differ within the first few clauses.
-    for sample in (rows[:256], rows):
-        columns = np.packbits(bits.unpack(sample, len(problem.names)), axis=0).T
-        first: dict[bytes, int] = {}
-        leaders = [first.setdefault(columns[bit].tobytes(), bit) for bit in used]
-        if len(first) == len(used):
+    suspects = bits.to_set(bits.union(problem.families[0]))
+    leaders = np.arange(problem.variables)
+    # Most variables differ within a few clauses.
+    for sample in (rows[:: 1 + len(rows) // 200], rows):
+        flags, alike = bits.unpack(sample, problem.variables), defaultdict(list)
+        for bit in suspects:
+            alike[flags[:, bit].tobytes()].append(bit)
+        classes = [members for members in alike.values() if len(members) > 1]
+        suspects = list(chain.from_iterable(classes))
+        if prod(map(len, classes)) <= problem.tuning.twin_weight:
             return None
-    leader = np.arange(problem.variables)
-    leader[problem.names[used]] = problem.names[leaders]
-    return Twins(leader, np.bincount(leader)[leader], bits.from_set(leaders, len(problem.names)))
+    for members in classes:
+        leaders[problem.names[members]] = problem.names[members[0]]
+    followers = bits.from_set((bit for members in classes for bit in members[1:]), len(leaders))
+    return Twins(leaders, np.bincount(leaders)[leaders], followers)

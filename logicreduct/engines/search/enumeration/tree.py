@@ -11,7 +11,6 @@ depth. That *experience* is a few numbers for each depth, modulo 64.
 from typing import Any
 
 import numpy as np
-from numba.types import int64
 
 from logicreduct.compiled import kernel, popcount
 from logicreduct.engines.search.enumeration.absorption import absorb
@@ -24,18 +23,28 @@ from logicreduct.engines.search.enumeration.branching import (
     take_branch,
 )
 from logicreduct.engines.search.enumeration.lanes import MOST_NODES, finish_in_lanes
-from logicreduct.engines.search.enumeration.pointers import Struct, as_int32, caster, routine
+from logicreduct.engines.search.enumeration.pointers import (
+    NUMBER,
+    Struct,
+    as_int32,
+    caster,
+    routine,
+)
 from logicreduct.engines.search.enumeration.state import UNSETTLED, as_node, as_search, node_at
 from logicreduct.engines.search.enumeration.truth_table import WIDEST, finish_by_table
 
 _EXPERIENCE = Struct(
-    reach=int64,  # the most free variables with which a node is tried in lanes
-    absorbed=int64,  # the running share of clauses that absorption drops, in percent
-    pause=int64,  # how many nodes go without absorption before it is tried again
+    reach=NUMBER,  # the most free variables with which a node is tried in lanes
+    absorbed=NUMBER,  # the running share of clauses that absorption drops, in percent
+    pause=NUMBER,  # how many nodes go without absorption before it is tried again
 )
 _FIELDS = len(_EXPERIENCE)
 _as_experience = caster(_EXPERIENCE)
 
+_OVERHEAD = 400
+"""Making a node costs about as much as reading this many clauses."""
+_MOST_LANE_WORK = 1 << 26
+"""In nodes times clauses. It keeps a step short when there are millions of clauses."""
 _WORTH_ABSORBING = 40
 _PAUSE = 32
 NO_EXPERIENCE = np.tile(_EXPERIENCE.filled(reach=20, absorbed=_WORTH_ABSORBING), 64)
@@ -51,11 +60,11 @@ def _width(node: Any) -> int:
 
 @routine
 def _suits_table(search: Any, node: Any, width: int) -> bool:
-    affordable = search.table_work * (node.starts[node.groups] + 200)
+    affordable = search.table_work * (node.starts[node.groups] + _OVERHEAD // 2)
     return width <= WIDEST and (node.groups + 4) << width >> 6 < affordable
 
 
-@routine
+@kernel(inline="always")
 def _settle(search: Any, node: Any, experience: Any) -> None:
     """Record the node's completers and count its branches. Renumber it if it can be narrow."""
     for attempt in range(2):
@@ -66,7 +75,7 @@ def _settle(search: Any, node: Any, experience: Any) -> None:
             node.branches = 0
         if not node.branches or width > 64:
             return
-        if node.words > 1 or node.free[0] & node.free[0] + 1 or not attempt:
+        if not attempt or node.free[0] & (node.free[0] + 1):  # Absorption left gaps.
             renumber(search, node)
         if attempt or _suits_table(search, node, width):
             return
@@ -82,21 +91,24 @@ def _settle(search: Any, node: Any, experience: Any) -> None:
         experience.pause = _PAUSE if experience.absorbed < _WORTH_ABSORBING else 0
 
 
-@routine
+@kernel(inline="always")
 def _try_to_finish(search: Any, node: Any, experience: Any) -> None:
     """Leave a settled node without branches, if it is small enough to be finished at once."""
     width, clauses = _width(node), node.starts[node.groups]
     # Enough nodes to fill the lanes and, where clauses are few, to make up for the overhead.
-    ideal = search.lane_nodes + search.lane_nodes * 400 // (clauses + 20)
+    ideal = search.lane_nodes + search.lane_nodes * _OVERHEAD // (clauses + 20)
     if _suits_table(search, node, width):
         nodes, node.branches = finish_by_table(search, node), 0
     elif width <= experience.reach:
-        most = min(10 * ideal, MOST_NODES, search.lane_nodes + (1 << 26) // clauses)
+        most = min(10 * ideal, MOST_NODES, search.lane_nodes + _MOST_LANE_WORK // clauses)
         if width <= 32:
             nodes = finish_in_lanes(search, node, as_int32(search.scratch), most)
         else:
             nodes = finish_in_lanes(search, node, search.scratch, most)
-        nodes, node.branches = (nodes, 0) if nodes else (10 * ideal + 1, node.branches)
+        if nodes:
+            node.branches = 0
+        else:
+            nodes = 10 * ideal + 1
     else:
         return
     if nodes > 2 * ideal:
@@ -114,7 +126,7 @@ def walk(state: Any) -> None:
         experience = _as_experience(search.experience + _FIELDS * (node.depth & 63))
         width = _width(node)
         small = width <= experience.reach or _suits_table(search, node, width)
-        if node.branches == UNSETTLED or (node.branches and small):
+        if node.branches == UNSETTLED or (node.branches and small and not node.halved):
             _settle(search, node, experience)
             if node.branches:
                 _try_to_finish(search, node, experience)
@@ -123,6 +135,7 @@ def walk(state: Any) -> None:
         if not node.branches:
             search.top = search.top - node.below if search.top else -1
         elif node.depth + 2 == search.max_size:
+            # The child could only record its completers, so it is never made.
             sift(search, node, take_branch(search, node))
         elif search.top + 2 * length + 32 > search.capacity:
             return

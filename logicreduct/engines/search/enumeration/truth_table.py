@@ -42,7 +42,7 @@ def _find_missing(search: Any, node: Any, group: int, missing: Any, words: int) 
     """Fill `missing` with the subsets that miss a clause of the group. Marks start and end zero."""
     clauses, disjoint, marks = node.clauses, search.disjoint, search.marks
     for index in range(node.starts[group], node.starts[group + 1]):
-        row = marks + (~clauses[index] >> 6 & words - 4)
+        row = marks + ((~clauses[index] >> 6) & (words - 4))
         store(row, load(row, 4) | load(disjoint + 4 * (clauses[index] & 255), 4))
     for start in range(words - _BLOCK, -1, -_BLOCK):
         block = load(marks + start, _BLOCK)
@@ -50,9 +50,9 @@ def _find_missing(search: Any, node: Any, group: int, missing: Any, words: int) 
         block |= from_lane_with(block, 4)
         block |= from_lane_with(block, 8)
         block |= from_lane_with(block, 16)
-        absent = words - _BLOCK ^ start
+        absent = (words - _BLOCK) ^ start
         while absent:
-            block |= load(missing + (start | absent & -absent), _BLOCK)
+            block |= load(missing + (start | (absent & -absent)), _BLOCK)
             absent &= absent - 1
         store(missing + start, block)
 
@@ -68,7 +68,7 @@ def _find_minimal(missing: Any, minimal: Any, words: int) -> None:
             needed &= part << (1 << variable) | _LACKING[variable]
         present = start
         while present:
-            needed &= load(missing + (start ^ present & -present), 8)
+            needed &= load(missing + (start ^ (present & -present)), 8)
             present &= present - 1
         store(minimal + start, needed & (part ^ -1))
 
@@ -98,7 +98,7 @@ def finish_by_table(search: Any, node: Any) -> int:
         for turn in range(turns):
             index = queue[turn]
             subset = 64 * index + lowest_bit(solutions[index])
-            stems[count], tips[count] = subset & subset - 1, subset & -subset
+            stems[count], tips[count] = subset & (subset - 1), subset & -subset
             count += popcount(subset) <= largest
             solutions[index] &= solutions[index] - 1
             queue[waiting] = index

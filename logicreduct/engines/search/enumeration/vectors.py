@@ -1,7 +1,7 @@
 """Short vectors of integers inside kernels, as generic LLVM IR that suits any processor.
 
 `load` makes a vector. Operators work lane by lane, and take a number for their right side too.
-A comparison gives lanes of all ones or of zeros. `<`, `min` and `max` see lanes as unsigned.
+A comparison gives lanes of all ones or of zeros. `min` and `max` see lanes as unsigned.
 """
 
 import operator
@@ -44,11 +44,14 @@ def _like(builder: Any, vector: Any, value: Any) -> Any:
     return _shuffle(builder, single, single, [0] * vector.type.count)
 
 
-def _call(builder: Any, name: str, result: Any, *arguments: Any) -> Any:
-    kind = arguments[0].type
+def _call_named(builder: Any, name: str, result: Any, *arguments: Any) -> Any:
     signature = ir.FunctionType(result, [argument.type for argument in arguments])
-    name = f"llvm.{name}.v{kind.count}i{kind.element.width}"
     return builder.call(cgutils.get_or_insert_function(builder.module, signature, name), arguments)
+
+
+def _call(builder: Any, operation: str, result: Any, *vectors: Any) -> Any:
+    shape = f"v{vectors[0].type.count}i{vectors[0].type.element.width}"
+    return _call_named(builder, f"llvm.{operation}.{shape}", result, *vectors)
 
 
 def _define(function: Any, emit: Callable[[Any, Any, Any], Any]) -> None:
@@ -64,7 +67,7 @@ def _define(function: Any, emit: Callable[[Any, Any, Any], Any]) -> None:
 
 
 def _comparison(symbol: str) -> Any:
-    return lambda builder, a, b: builder.sext(builder.icmp_unsigned(symbol, a, b), a.type)
+    return lambda builder, a, b: builder.sext(builder.icmp_signed(symbol, a, b), a.type)
 
 
 for _functions, _emit in {
@@ -118,6 +121,21 @@ def load_line(builder: Any, pointer: Any) -> Any:
     return _load(builder, pointer, 512 // pointer.type.pointee.width)
 
 
+@_instruction(lambda pointer, like: like)
+def broadcast(builder: Any, pointer: Any, like: Any) -> Any:
+    """The element at `pointer` in every lane of a vector of 256 bits or more."""
+    lanes = 256 // like.type.element.width
+    register = _shuffle(builder, like, like, list(range(lanes)))
+    register = _like(builder, register, builder.load(pointer))
+    if builder.module.triple.startswith("x86_64"):
+        # A fence does nothing, but with it LLVM loads and spreads in one instruction, not two.
+        floats = ir.VectorType(ir.FloatType() if lanes == 8 else ir.DoubleType(), lanes)
+        fence = f"llvm.arithmetic.fence.v{lanes}f{256 // lanes}"
+        fenced = _call_named(builder, fence, floats, builder.bitcast(register, floats))
+        register = builder.bitcast(fenced, register.type)
+    return _shuffle(builder, register, register, [i % lanes for i in range(like.type.count)])
+
+
 @_instruction(lambda pointer, vector: types.none)
 def store(builder: Any, pointer: Any, vector: Any) -> None:
     builder.store(vector, builder.bitcast(pointer, vector.type.as_pointer()), align=1)
@@ -136,7 +154,13 @@ def lane_numbers(builder: Any, vector: Any) -> Any:
 
 @_instruction(lambda vector: vector)
 def popcounts(builder: Any, vector: Any) -> Any:
-    return _call(builder, "ctpop", vector.type, vector)
+    if vector.type.element.width != 32:
+        return _call(builder, "ctpop", vector.type, vector)
+    # A product sums the counts of four bytes in fewer instructions than LLVM's own way.
+    octets = builder.bitcast(vector, ir.VectorType(ir.IntType(8), 4 * vector.type.count))
+    counts = builder.bitcast(_call(builder, "ctpop", octets.type, octets), vector.type)
+    sums = builder.mul(counts, _like(builder, vector, _WORD(0x01010101)))
+    return builder.lshr(sums, _like(builder, vector, _WORD(24)))
 
 
 @_instruction(lambda vector: types.int64)
@@ -178,20 +202,19 @@ def from_previous_lane(builder: Any, before: Any, vector: Any) -> Any:
     return _shuffle(builder, before, vector, list(range(count - 1, 2 * count - 1)))
 
 
-@intrinsic
-def gather_bits(typing_context: Any, word: Any, mask: Any) -> Any:
-    """The bits of `word` that `mask` selects, moved together to the low end."""
-
+def _gather_bits(typing_context: Any, word: Any, mask: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         _, processor, features = context.codegen().magic_tuple()
         # The first two generations of Zen take hundreds of cycles for this instruction.
         if "+bmi2" in features and processor not in ("znver1", "znver2"):
-            kind = ir.FunctionType(_WORD, [_WORD, _WORD])
-            pext = cgutils.get_or_insert_function(builder.module, kind, "llvm.x86.bmi.pext.64")
-            return builder.call(pext, arguments)
+            return _call_named(builder, "llvm.x86.bmi.pext.64", _WORD, *arguments)
         return _gather_by_shifts(builder, *arguments)
 
     return types.int64(types.int64, types.int64), generate
+
+
+gather_bits: Any = intrinsic(_gather_bits)
+"""The bits of a word that a mask selects, moved together to the low end."""
 
 
 def _gather_by_shifts(builder: Any, word: Any, mask: Any) -> Any:
