@@ -35,7 +35,7 @@ def threads(paths: list[Path]) -> Iterator[Row]:
 
 
 def startup(small: list[Path], large: list[Path], scratch: Path) -> Iterator[Row]:
-    """Whole commands that share one cache, which starts empty. So first runs add up to all compiling."""
+    """Whole commands that share one cache, empty at first, so first runs show all compiling."""
     cache = str(scratch / "fresh-cache")
     for path in [EXAMPLES / "flu.csv", *small, *large]:
         for query in ("reducts", "count", "minimal"):

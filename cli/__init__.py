@@ -11,7 +11,8 @@ import logicreduct as lr
 COMMANDS = {
     "Find reducts": ("reducts", "count", "core", "minimal", "heuristic"),
     "Explain": ("info", "check", "regions", "matrix"),
-    "Pass on": ("report", "reduce"),
+    "Decide": ("rules", "classify", "evaluate"),
+    "Pass on": ("report", "reduce", "export"),
 }
 
 

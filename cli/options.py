@@ -8,12 +8,17 @@ from typing import Annotated, Any
 
 import typer
 
+import logicreduct as lr
+
 Group = tuple[Parameter, ...]
 Names = list[str] | None
 
 Costs = Annotated[
     str | None,
     typer.Option(metavar="FILE", help="A table of two columns: each attribute and its cost."),
+]
+Method = Annotated[
+    str, typer.Option(metavar="NAME", help="`rules`, or `granular` for Shi's evaluation.")
 ]
 Limit = Annotated[int | None, typer.Option(metavar="N", help="Stop after this many reducts.")]
 
@@ -133,3 +138,30 @@ CELLS = EPSILON + DISCRETIZE + TIME_LIMIT
 CRITERION = CELLS + PRESERVE + ENGINE
 SELECTION = REQUIRE + FORBID + MAX_SIZE
 SEARCH = CRITERION + SELECTION + PARALLEL
+
+LEARNING = CRITERION + _group(
+    "Rules",
+    (
+        "exact",
+        bool,
+        None,
+        "Certain and possible rules that cover every object. The default up to 50 objects.",
+    ),
+    (
+        "approximate",
+        bool,
+        None,
+        "Few and short rules that may have exceptions. The default above 50 objects.",
+    ),
+    ("attributes", list[str], "NAMES", "Use only these attributes."),
+    ("forbid", list[str], "NAMES", "Do not use these attributes."),
+    ("reduct", bool, None, "Keep to one reduct; --preserve and --tolerance imply this."),
+)
+"""The options of every command that learns rules."""
+
+
+def learning_keywords(options: dict[str, Any]) -> dict[str, Any]:
+    """In Python, `--approximate` is `exact=False`."""
+    if options.pop("approximate", False) and options.setdefault("exact", False):
+        raise lr.OptionError("--exact and --approximate contradict each other; give one of them")
+    return options

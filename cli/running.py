@@ -10,10 +10,10 @@ from pathlib import Path
 from typing import Annotated, Any, BinaryIO, cast
 
 import typer
-from logicreduct.cli.console import Console
-from logicreduct.cli.options import OUTPUT, READING, Group
 
 import logicreduct as lr
+from logicreduct.cli.console import Console
+from logicreduct.cli.options import OUTPUT, READING, Group
 
 Query = Callable[..., Any]
 
@@ -141,7 +141,10 @@ class _Job:
         table = lr.read_table(path, **reading)
         default = "positive" if table.decision else "indiscernibility"
         criterion = f"; criterion {self._given.get('preserve', default)}"
-        self._console.say(table.summary() + criterion * ("preserve" in self._takes))
+        # Rules have a criterion only when they keep to a reduct.
+        wanted = "reduct" not in self._takes or {"reduct", "preserve"} & self._given.keys()
+        applies = "preserve" in self._takes and bool(wanted)
+        self._console.say(table.summary() + criterion * applies)
         return table
 
 

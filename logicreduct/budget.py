@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from typing import Literal, TypeVar
 
 from logicreduct.errors import OptionError
+from logicreduct.memory import GrowthGuard
 
 T = TypeVar("T")
 StopReason = Literal["time-limit", "interrupt", "limit"]
@@ -102,6 +103,7 @@ class Budget:
             raise OptionError(f"--time-limit cannot be {seconds}; give a number of seconds")
         self._deadline = float("inf") if seconds is None else clock.now() + seconds
         self._watch = current_watch()
+        self._memory = GrowthGuard()
 
     @property
     def remaining(self) -> float:
@@ -117,6 +119,7 @@ class Budget:
     def check(self) -> None:
         if reason := self.reason:
             raise Stopped(reason)
+        self._memory.check()
 
     def shorten(self, seconds: float) -> None:
         self._deadline = min(self._deadline, clock.now() + seconds)

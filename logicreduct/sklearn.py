@@ -27,6 +27,7 @@ from logicreduct.induction.new_rows import read_cells
 from logicreduct.induction.prediction import winners
 from logicreduct.induction.training import Trainer
 from logicreduct.induction.voting import vote
+from logicreduct.queries.listing import Listing
 from logicreduct.readers.cells import tidy
 from logicreduct.table import Table
 
@@ -131,6 +132,7 @@ class ReductSelector(SelectorMixin, _TableEstimator):
         table, _ = self._table(X, y)
         shared = "preserve", "tolerance", "discretize", "epsilon", "forbid", "time_limit"
         options = {name: getattr(self, name) for name in shared}
+        found: Listing
         if self.method == "minimal":
             found = lr.minimal(table, **options)
         else:

@@ -45,7 +45,7 @@ def _csv_cell(cell: object) -> object:
 
 def aligned(rows: Sequence[Sequence[object]]) -> str:
     """Columns of plain text. Numbers are set flush right."""
-    cells = [[_shown(cell) for cell in row] for row in rows]
+    cells = [[cell_text(cell) for cell in row] for row in rows]
     widths = [max(map(_width, column)) for column in zip(*cells, strict=True)]
     right = [isinstance(cell, int | float) for cell in rows[-1]]
     lines = []
@@ -59,7 +59,7 @@ def aligned(rows: Sequence[Sequence[object]]) -> str:
     return "\n".join(lines)
 
 
-def _shown(cell: object) -> str:
+def cell_text(cell: object) -> str:
     return "" if cell is None else f"{cell:.3f}" if isinstance(cell, float) else printable(cell)
 
 

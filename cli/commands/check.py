@@ -1,10 +1,10 @@
 from typing import Annotated, Any
 
 import typer
-from logicreduct.cli.options import CRITERION, FORMAT
-from logicreduct.cli.running import command
 
 import logicreduct as lr
+from logicreduct.cli.options import CRITERION, FORMAT
+from logicreduct.cli.running import command
 
 
 @command(CRITERION, FORMAT)

@@ -1,15 +1,10 @@
 from typing import Annotated, Any
 
 import typer
-from logicreduct.cli.commands.rules import LEARNING, learning_keywords
-from logicreduct.cli.options import FORMAT
-from logicreduct.cli.running import command
 
 import logicreduct as lr
-
-Method = Annotated[
-    str, typer.Option(metavar="NAME", help="`rules`, or `granular` for Shi's evaluation.")
-]
+from logicreduct.cli.options import FORMAT, LEARNING, Method, learning_keywords
+from logicreduct.cli.running import command
 
 _COLUMN_ROLES = ("decision", "no_decision", "id", "ignore")
 

@@ -1,12 +1,10 @@
 from typing import Annotated, Any
 
 import typer
-from logicreduct.cli.commands.classify import Method
-from logicreduct.cli.commands.rules import LEARNING, learning_keywords
-from logicreduct.cli.options import FORMAT
-from logicreduct.cli.running import command
 
 import logicreduct as lr
+from logicreduct.cli.options import FORMAT, LEARNING, Method, learning_keywords
+from logicreduct.cli.running import command
 
 
 @command(LEARNING, FORMAT)

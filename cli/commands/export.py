@@ -3,10 +3,10 @@ from types import SimpleNamespace
 from typing import Annotated, Any, BinaryIO
 
 import typer
-from logicreduct.cli.options import CRITERION, SELECTION, Costs
-from logicreduct.cli.running import command
 
 import logicreduct as lr
+from logicreduct.cli.options import CRITERION, SELECTION, Costs
+from logicreduct.cli.running import command
 from logicreduct.text import printable
 
 
@@ -31,7 +31,7 @@ def export(
     def write(target: str | BinaryIO) -> None:
         if to == "asp" and not isinstance(target, str) and sys.stdout.isatty():
             # ASP has no way to spell an escape code in a name, and a terminal would act on it.
-            lines = lr.export(table, to, costs=costs, **options).split("\n")
+            lines = str(lr.export(table, to, costs=costs, **options)).split("\n")
             target.write("\n".join(map(printable, lines)).encode())
         else:
             lr.export(table, to, output=target, costs=costs, **options)

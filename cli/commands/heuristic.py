@@ -2,10 +2,10 @@ import sys
 from typing import Annotated, Any
 
 import typer
-from logicreduct.cli.options import CRITERION, FORBID, FORMAT, Limit
-from logicreduct.cli.running import command
 
 import logicreduct as lr
+from logicreduct.cli.options import CRITERION, FORBID, FORMAT, Limit
+from logicreduct.cli.running import command
 
 
 @command(CRITERION, FORBID, FORMAT)

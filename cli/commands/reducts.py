@@ -1,9 +1,8 @@
 from typing import Any
 
+import logicreduct as lr
 from logicreduct.cli.options import FORMAT, SEARCH, Limit
 from logicreduct.cli.running import command
-
-import logicreduct as lr
 from logicreduct.text import counted
 
 

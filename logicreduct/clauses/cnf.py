@@ -22,7 +22,7 @@ _SHOWN_CLAUSES = 8
 class Cnf:
     """An absorbed conjunction of clauses over attributes. Its prime implicants are the reducts.
 
-    >>> Cnf.of([["a", "c"], ["b"], ["c"], ["a", "b"]])
+    >>> Cnf.of([["a", "c"], ["b"], ["c"], ["a", "b"]], attributes=["a", "b", "c"])
     Cnf((b) ∧ (c))
     """
 

@@ -100,8 +100,8 @@ class _Reader:
         variables, promised = self._header
         if variables > MAX_VARIABLES or 8 * promised * bits.words_for(variables) > MAX_BYTES:
             raise LimitError(
-                f"{self._source}: {variables:,} variables in {promised:,} clauses is past the limit "
-                f"of {MAX_VARIABLES:,} variables and {8 * MAX_BYTES:,} variables × clauses"
+                f"{self._source}: {variables:,} variables in {promised:,} clauses is past the "
+                f"limit of {MAX_VARIABLES:,} variables and {8 * MAX_BYTES:,} variables × clauses"
             )
         tokens = np.fromstring(" ".join(self._clause_lines.values()), np.int64, sep=" ")
         ends = tokens == 0

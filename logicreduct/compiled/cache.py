@@ -31,11 +31,12 @@ def kernel(function: Callable[..., Any] | None = None, **options: Any) -> Any:
         return functools.partial(kernel, **options)
     folder = _cache_root() / _fingerprint(Path(inspect.getfile(function)).parent)
     # numba has no option per function; it reads this setting once, when decorating.
-    users_folder, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
+    settings: Any = numba.config
+    users_folder, settings.CACHE_DIR = settings.CACHE_DIR, str(folder)
     try:
         compiled = numba.njit(cache=True, nogil=True, error_model="numpy", **options)(function)
     finally:
-        numba.config.CACHE_DIR = users_folder
+        settings.CACHE_DIR = users_folder
     compiled.compile = _compiling()(compiled.compile)
     return compiled
 

@@ -1,6 +1,6 @@
 """Pick an engine by cost: for listing and counting, the compiled search wins once it is loaded.
 
-Loading it takes most of a second, so a small function first goes to clingo, which keeps it if
+Loading it takes most of a second, so a small function first goes to PySAT, which keeps it if
 it has few solutions.
 """
 
@@ -41,8 +41,7 @@ def _few_solutions(task: Task, run: Run) -> list[Sets] | None:
 
     def trial(budget: Budget) -> list[Sets] | None:
         found, total = [], 0
-        engine = load_engine("clingo" if task.costs is None else "pysat")
-        with closing(engine.solutions(task, Run(budget))) as batches:
+        with closing(load_engine("pysat").solutions(task, Run(budget))) as batches:
             for batch in batches:
                 found.append(batch)
                 total += len(batch)

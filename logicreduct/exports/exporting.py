@@ -7,7 +7,8 @@ from logicreduct.exports.formats import check_format, write
 from logicreduct.files import FilePath, replacing
 from logicreduct.queries.costs import Costs, CostSource
 from logicreduct.queries.function import function_of
-from logicreduct.queries.problem import Options, Source, pose
+from logicreduct.queries.options import Options, Source
+from logicreduct.queries.posing import pose
 from logicreduct.solving.selection import without_forbidden
 
 

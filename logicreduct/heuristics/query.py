@@ -10,7 +10,8 @@ from logicreduct.heuristics.genetic import FITNESSES, Evolution, fittest
 from logicreduct.heuristics.goal import Goal, Step
 from logicreduct.heuristics.greedy import add_in_order, grow
 from logicreduct.queries.listing import Listing
-from logicreduct.queries.problem import CriterionOptions, Names, Source, check_whole, pose
+from logicreduct.queries.options import CriterionOptions, Names, Source, check_whole
+from logicreduct.queries.posing import pose
 from logicreduct.queries.result import Statement
 
 METHODS = ("johnson", "dependency", "entropy", "add-delete", "genetic")

@@ -15,7 +15,7 @@ from logicreduct.table import Table
 
 Scores = NDArray[np.float64]
 Measure = Callable[[Keys, Keys], Scores]
-"""From the size of each object's block, and of its label's part of it. Objects are the last axis."""
+"""From the size of each object's block, and of its label's part; objects are the last axis."""
 
 _CELLS_AT_ONCE = 50_000
 

@@ -15,7 +15,7 @@ from logicreduct.induction.prediction import Prediction
 from logicreduct.induction.ruleset import RuleSet, json_lines, read_rules, share_text
 from logicreduct.induction.training import RuleOptions, Trainer
 from logicreduct.induction.voting import voted_predictions
-from logicreduct.queries.problem import Source
+from logicreduct.queries.options import Source
 from logicreduct.queries.result import Result, Rows, Statement, to_json
 from logicreduct.text import counted, csv_text, printable
 

@@ -12,7 +12,7 @@ from logicreduct.induction.classification import METHODS
 from logicreduct.induction.granular import granular_predictions
 from logicreduct.induction.training import RuleOptions, Trainer
 from logicreduct.induction.voting import voted_predictions
-from logicreduct.queries.problem import Source, check_whole
+from logicreduct.queries.options import Source, check_whole
 from logicreduct.queries.result import Result, Rows, Statement
 from logicreduct.roughsets.separation import Flags, Indices
 

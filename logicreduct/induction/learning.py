@@ -5,7 +5,7 @@ from typing import Unpack
 from logicreduct.budget import notice
 from logicreduct.induction.ruleset import RuleSet
 from logicreduct.induction.training import RuleOptions, Trainer
-from logicreduct.queries.problem import Source
+from logicreduct.queries.options import Source
 
 
 def rules(table: Source, **options: Unpack[RuleOptions]) -> RuleSet:

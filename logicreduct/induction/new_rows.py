@@ -48,11 +48,11 @@ def read_cells(
     is_path = isinstance(rows, str | os.PathLike)
     with limits.reading(source_name(rows) if is_path else None):
         if isinstance(rows, Table):
-            sheet = _typed_rows(rows)
+            sheet = rows.source_cells()
         elif is_path:
             header = given.get("header", True) and not given.get("no_header")
             layout = {key: given.get(key) for key in ("delimiter", "encoding", "sheet")}
-            sheet = read_sheet(rows, FileOptions(header, decimal=decimal, **layout))
+            sheet = read_sheet(rows, FileOptions(header, decimal=decimal, sample=True, **layout))
         else:
             sheet = read_frame(rows, decimal)
         for text in sheet.notices:
@@ -85,13 +85,6 @@ def _marks(trained: Mapping[str, Any], given: Mapping[str, Any]) -> tuple[Tokens
     sheet = Sheet([], [], lost=tuple(trained["lost"]), dont_care=tuple(trained["dont_care"]))
     chosen = choose_reading(sheet, given.get("lost"), given.get("dont_care"), None, None)
     return chosen.lost, chosen.dont_care
-
-
-def _typed_rows(table: Table) -> Sheet:
-    """The cells as typed, so that it does not matter what the table took each column for."""
-    sheet = table._sheet
-    columns = [column.take(table.row_numbers - 1) for column in sheet.columns]
-    return replace(sheet, columns=columns, notices=[])
 
 
 def _find(sheet: Sheet, needed: Sequence[str], unused: Sequence[str]) -> list[TextColumn]:

@@ -13,7 +13,9 @@ from logicreduct.induction.drafts import Draft
 from logicreduct.induction.exact import exact_rules, without_redundant
 from logicreduct.induction.naming import named_rules
 from logicreduct.induction.ruleset import RuleSet
-from logicreduct.queries.problem import CriterionOptions, Names, Problem, Source, pose
+from logicreduct.queries.options import CriterionOptions, Names, Source
+from logicreduct.queries.posing import pose
+from logicreduct.queries.problem import Problem
 from logicreduct.queries.result import Statement
 from logicreduct.solving import Selection
 from logicreduct.table import Table

@@ -6,9 +6,11 @@ from functools import cached_property
 from typing import Unpack
 
 from logicreduct.engines.task import Sets
+from logicreduct.notebook import html_of
 from logicreduct.queries.listing import Listing
-from logicreduct.queries.problem import Options, Problem, Source, check_whole, pose
-from logicreduct.queries.result import html_table
+from logicreduct.queries.options import Options, Source, check_whole
+from logicreduct.queries.posing import pose
+from logicreduct.queries.problem import Problem
 from logicreduct.solving import Selection, Space
 from logicreduct.text import counted
 
@@ -79,7 +81,7 @@ class Reducts(Listing):
         preview = Reducts(self._problem, _PREVIEW_SECONDS, min(_FEW, self._limit or _FEW))
         rows = list(preview.rows())
         more = "" if preview.complete else "At least "
-        return html_table(iter(rows), f"{more}{counted(preview.found, 'reduct')}.")
+        return html_of([more + counted(preview.found, "reduct"), rows])
 
 
 def limited(

@@ -1,16 +1,19 @@
 """Characteristic sets and the approximations of the decision classes."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Unpack
 
 from logicreduct.budget import notice
 from logicreduct.errors import LimitError, check_choice
-from logicreduct.queries.problem import Names, Source, TableOptions, pose
+from logicreduct.notebook import Block
+from logicreduct.queries.options import Names, Source, TableOptions
+from logicreduct.queries.posing import pose
 from logicreduct.queries.result import Result, Rows, Statement
 from logicreduct.roughsets import APPROXIMATIONS, Similarity
 from logicreduct.roughsets.separation import Flags
 from logicreduct.table import Table
-from logicreduct.text import aligned, name_list, printable
+from logicreduct.text import name_list, printable
 
 MAX_CLASSES_TIMES_OBJECTS = 100_000_000
 _LISTED_OBJECTS, _LISTED_MEMBERS = 10_000, 5_000_000
@@ -60,24 +63,20 @@ class Regions(Result):
         for c in self.classes:
             yield c.decision, *map(name_list, (c.objects, c.lower, c.upper, c.boundary)), c.accuracy
 
-    def __str__(self) -> str:
-        sets = (self.characteristic_sets or {}).items()
-        parts = [
-            f"attributes: {name_list(self.attributes)}",
-            "\n".join(f"K({x}) = {_braced(members)}" for x, members in sets),
-        ]
+    def blocks(self) -> Iterator[Block]:
+        yield f"attributes: {name_list(self.attributes)}"
+        if sets := self.characteristic_sets:
+            yield "\n".join(f"K({x}) = {_braced(members)}" for x, members in sets.items())
         for c in self.classes:
-            lines = [
-                (f"  {side}", _braced(getattr(c, side)))
-                for side in ("objects", "lower", "upper", "boundary")
-            ]
-            lines.append(("  accuracy", f"{len(c.lower)}/{len(c.upper)} = {c.accuracy:.3f}"))
-            parts.append(f"class {printable(c.decision)} ({self.approximation})\n{aligned(lines)}")
-        if self.positive is not None:
-            parts.append(
-                f"positive region: {_braced(self.positive)}\ndependency: {self.dependency:.6g}"
+            yield (
+                f"class {printable(c.decision)}: {_braced(c.objects)}\n"
+                f"  {self.approximation} lower: {_braced(c.lower)}\n"
+                f"  {self.approximation} upper: {_braced(c.upper)}\n"
+                f"  boundary: {_braced(c.boundary)}\n"
+                f"  accuracy: {len(c.lower)}/{len(c.upper)} = {c.accuracy:.3f}"
             )
-        return "\n\n".join(filter(None, parts))
+        if self.positive is not None:
+            yield f"positive region: {_braced(self.positive)}\ndependency: {self.dependency:.6g}"
 
 
 def _braced(objects: list[int]) -> str:
@@ -107,7 +106,7 @@ def regions(
         read = problem.table
         if len(read.class_names) * read.objects > MAX_CLASSES_TIMES_OBJECTS:
             raise LimitError(
-                f"{len(read.class_names):,} classes of {read.objects:,} objects are too many to list "
+                f"{len(read.class_names):,} classes of {read.objects:,} objects are too many "
                 f"(the limit is {MAX_CLASSES_TIMES_OBJECTS:,} multiplied); check --decision"
             )
         similarity = Similarity(read, chosen, problem.epsilon, problem.run.budget)

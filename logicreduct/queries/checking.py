@@ -6,7 +6,10 @@ from typing import Literal, Unpack
 
 import numpy as np
 
-from logicreduct.queries.problem import CriterionOptions, Names, Problem, Source, pose
+from logicreduct.notebook import Block
+from logicreduct.queries.options import CriterionOptions, Names, Source
+from logicreduct.queries.posing import pose
+from logicreduct.queries.problem import Problem
 from logicreduct.queries.result import Result, Rows, Statement
 from logicreduct.roughsets import Similarity
 from logicreduct.text import name_list, printable
@@ -70,9 +73,9 @@ class Check(Result):
         if not self.witnesses:
             yield self.sufficient, self.reduct, None, None, None, None
 
-    def __str__(self) -> str:
+    def blocks(self) -> Iterator[Block]:
         reasons = (f"\n  {witness}" for witness in self.witnesses)
-        return f"{name_list(self.attributes)}: {self._verdict}{''.join(reasons)}"
+        yield f"{name_list(self.attributes)}: {self._verdict}{''.join(reasons)}"
 
 
 def check(table: Source, attributes: Names, **options: Unpack[CriterionOptions]) -> Check:

@@ -1,12 +1,15 @@
 """How many reducts there are."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Unpack
 
 from logicreduct.engines.task import Tally
-from logicreduct.queries.problem import Options, Source, pose
+from logicreduct.notebook import Block
+from logicreduct.queries.options import Options, Source
+from logicreduct.queries.posing import pose
 from logicreduct.queries.result import Result, Rows, Statement
-from logicreduct.text import aligned, counted
+from logicreduct.text import counted
 
 
 @dataclass(frozen=True, repr=False)
@@ -26,14 +29,13 @@ class Count(Result):
         yield from (("size", size, number) for size, number in self.by_size.items())
         yield from (("attribute", name, number) for name, number in self.by_attribute.items())
 
-    def __str__(self) -> str:
-        headline = ("" if self.complete else "at least ") + counted(self.total, "reduct")
-        if not self.total:
-            return headline.replace(",", "")
-        sizes = aligned([("size", "reducts"), *self.by_size.items()])
-        shares = [(name, n, self._share(n)) for name, n in self.by_attribute.items()]
-        attributes = aligned([("attribute", "reducts", "share"), *shares])
-        return f"{headline.replace(',', '')}\n\n{sizes}\n\n{attributes}"
+    def blocks(self) -> Iterator[Block]:
+        # No thousands separator, so that a script can take the first word.
+        yield "at least " * (not self.complete) + counted(self.total, "reduct").replace(",", "")
+        if self.total:
+            yield [("size", "reducts"), *self.by_size.items()]
+            shares = ((name, n, self._share(n)) for name, n in self.by_attribute.items())
+            yield [("attribute", "reducts", "share"), *shares]
 
     def _share(self, number: int) -> str:
         if self.complete and number in (0, self.total):

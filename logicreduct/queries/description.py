@@ -1,14 +1,17 @@
 """A first look at a table."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Unpack
 
 import numpy as np
 
-from logicreduct.queries.problem import Source, TableOptions, pose
+from logicreduct.notebook import Block
+from logicreduct.queries.options import Source, TableOptions
+from logicreduct.queries.posing import pose
 from logicreduct.queries.result import Result, Rows, Statement
 from logicreduct.roughsets import certain
-from logicreduct.text import aligned, name_list
+from logicreduct.text import name_list
 
 
 @dataclass(frozen=True, repr=False)
@@ -46,7 +49,7 @@ class Info(Result):
         for name, values in self.values.items():
             yield name, values, self.missing_cells[name], (self.significance or {}).get(name)
 
-    def __str__(self) -> str:
+    def blocks(self) -> Iterator[Block]:
         facts = {
             "objects": self.objects,
             "attributes": self.attributes,
@@ -57,8 +60,8 @@ class Info(Result):
             "dependency": None if self.dependency is None else f"{self.dependency:.6g}",
             "inconsistency": None if self.inconsistency is None else f"{self.inconsistency:.6g}",
         }
-        head = aligned([(name, str(fact)) for name, fact in facts.items() if fact is not None])
-        return f"{head}\n\n{aligned([row[: 4 if self.decision else 3] for row in self.rows()])}"
+        yield "\n".join(f"{name}: {fact}" for name, fact in facts.items() if fact is not None)
+        yield (row[: 4 if self.decision else 3] for row in self.rows())
 
 
 def info(table: Source, **options: Unpack[TableOptions]) -> Info:

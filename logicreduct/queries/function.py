@@ -1,5 +1,6 @@
 """The discernibility function, and the matrix that a textbook derives it from."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Unpack
 
@@ -9,7 +10,10 @@ from logicreduct import bits
 from logicreduct.clauses import Cnf, build_clauses
 from logicreduct.clauses.cnf import formula
 from logicreduct.errors import LimitError
-from logicreduct.queries.problem import CriterionOptions, Problem, Source, pose
+from logicreduct.notebook import Block
+from logicreduct.queries.options import CriterionOptions, Source
+from logicreduct.queries.posing import pose
+from logicreduct.queries.problem import Problem
 from logicreduct.queries.result import Result, Rows, Statement
 from logicreduct.roughsets import clauses_between
 from logicreduct.text import aligned, name_list, printable
@@ -32,8 +36,7 @@ def discernibility(table: Source, **options: Unpack[CriterionOptions]) -> Cnf:
     """
     problem = pose(table, **options)
     with problem.running_to_the_end():
-        function = function_of(problem)
-    return function
+        return function_of(problem)
 
 
 def function_of(problem: Problem) -> Cnf:
@@ -69,22 +72,20 @@ class Matrix(Result):
         yield "object", "other", "attributes"
         yield from ((*entry.objects, name_list(entry.attributes)) for entry in self.entries)
 
-    def __str__(self) -> str:
-        return (
-            f"{self._grid() or aligned(list(self.rows()))}\n\n"
-            f"f = {printable(formula(self.unabsorbed))}\n\n"
-            f"after absorption:\nf = {printable(formula(self.clauses))}"
-        )
+    def blocks(self) -> Iterator[Block]:
+        yield self._grid() or self.rows()
+        yield f"f = {printable(formula(self.unabsorbed))}"
+        yield f"after absorption:\nf = {printable(formula(self.clauses))}"
 
-    def _grid(self) -> str | None:
+    def _grid(self) -> list[list[str]] | None:
         """An entry (x, y) stands in column x and row y, if that fits on a page."""
         cells = {entry.objects: name_list(entry.attributes) for entry in self.entries}
         columns, rows = (sorted({pair[side] for pair in cells}) for side in (0, 1))
         if not 0 < len(columns) <= _GRID_OBJECTS:
             return None
-        lines = [[str(y), *(cells.get((x, y), "") for x in columns)] for y in rows]
-        grid = aligned([["", *map(str, columns)], *lines])
-        return grid if max(map(len, grid.split("\n"))) <= _GRID_CHARACTERS else None
+        lines = ([str(y), *(cells.get((x, y), "") for x in columns)] for y in rows)
+        grid = [["", *map(str, columns)], *lines]
+        return grid if max(map(len, aligned(grid).split("\n"))) <= _GRID_CHARACTERS else None
 
 
 def matrix(table: Source, **options: Unpack[CriterionOptions]) -> Matrix:
@@ -98,9 +99,9 @@ def matrix(table: Source, **options: Unpack[CriterionOptions]) -> Matrix:
         objects, width = problem.table.objects, len(problem.names)
         if objects > MAX_MATRIX_OBJECTS or objects**2 * width > MAX_MATRIX_CELLS:
             raise LimitError(
-                f"the matrix of {objects:,} objects and {width:,} attributes is too large to print "
-                f"(the limit is {MAX_MATRIX_OBJECTS} objects, and {MAX_MATRIX_CELLS:,} for objects² "
-                "× attributes); `export --to dimacs` gives its absorbed function"
+                f"the matrix of {objects:,} objects and {width:,} attributes is too large to "
+                f"print (the limit is {MAX_MATRIX_OBJECTS} objects, and {MAX_MATRIX_CELLS:,} for "
+                "objects² × attributes); `export --to dimacs` gives its absorbed function"
             )
         clauses = function_of(problem).clauses
         entries = _entries(problem)

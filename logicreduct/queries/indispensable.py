@@ -1,8 +1,11 @@
 """The core: what every reduct shares."""
 
+from collections.abc import Iterator
 from typing import Any, Self, Unpack
 
-from logicreduct.queries.problem import Options, Source, pose
+from logicreduct.notebook import Block
+from logicreduct.queries.options import Options, Source
+from logicreduct.queries.posing import pose
 from logicreduct.queries.result import Result, Rows, Statement
 from logicreduct.solving import NothingSelected
 from logicreduct.text import name_list
@@ -26,8 +29,9 @@ class Core(Result, tuple[str, ...]):
     def rows(self) -> Rows:
         return iter([("attribute",), *((name,) for name in self)])
 
-    def __str__(self) -> str:
-        return "" if self.core is None else name_list(self.core)
+    def blocks(self) -> Iterator[Block]:
+        if self.core is not None:
+            yield name_list(self.core)
 
     def __repr__(self) -> str:
         return repr(self.core) if self.complete else super().__repr__()

@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 
 from logicreduct.engines.task import Sets
-from logicreduct.queries.result import Result, Rows, html_table, to_json
+from logicreduct.queries.result import Result, Rows, to_json
 from logicreduct.text import csv_text, name_list, printable
 
 HELD_BACK = 100_000
@@ -64,9 +64,6 @@ class Listing(Result):
 
     def _other_fields(self) -> str:
         return to_json(self._fields([key for key in self.keys if key != "reducts"]))
-
-    def _repr_html_(self) -> str:
-        return html_table(self.rows(), "" if self.complete else "This list is partial.")
 
 
 def in_order(batches: Iterable[Sets]) -> list[Sets]:

@@ -6,11 +6,14 @@ from decimal import Decimal
 from typing import Unpack
 
 from logicreduct.engines.task import Sets, batches_of
+from logicreduct.notebook import Block
 from logicreduct.queries.all_reducts import limited
 from logicreduct.queries.costs import Costs, CostSource
 from logicreduct.queries.listing import Listing
-from logicreduct.queries.problem import Options, Source, check_whole, pose
+from logicreduct.queries.options import Options, Source, check_whole
+from logicreduct.queries.posing import pose
 from logicreduct.queries.result import Statement
+from logicreduct.text import counted
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -30,6 +33,23 @@ class Minimal(Listing):
 
     def batches(self) -> Iterator[Sets]:
         return iter(self._batches)
+
+    @property
+    def verdict(self) -> str:
+        """What was found and what is proven, in one line."""
+        if self.size is None:
+            return "no reduct" + f" yet; the minimum is {self.lower_bound} or more" * (
+                not self.complete
+            )
+        priced = isinstance(self.lower_bound, Decimal)
+        found = f"cost {self.cost:f}" if priced else counted(self.size, "attribute")
+        if self.proven:
+            return f"proven minimum: {found}"
+        return f"best so far: {found}; the minimum is {self.lower_bound} or more"
+
+    def blocks(self) -> Iterator[Block]:
+        yield self.verdict
+        yield self.rows()
 
 
 def minimal(
@@ -52,7 +72,7 @@ def minimal(
     check_whole("--limit", limit, 1)
     problem = pose(table, **options)
     prices = None if costs is None else Costs.of(costs, problem.names)
-    selection = replace(problem.selection, costs=prices and prices.units)
+    selection = replace(problem.selection, costs=prices.units if prices else None)
 
     def amount(units: int) -> int | Decimal:
         return prices.amount(units) if prices else units

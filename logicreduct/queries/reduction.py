@@ -7,7 +7,8 @@ from logicreduct.errors import OptionError, UnfinishedError
 from logicreduct.queries.checking import check
 from logicreduct.queries.costs import CostSource
 from logicreduct.queries.minimum import minimal
-from logicreduct.queries.problem import CriterionOptions, Names, Options, Source, pose
+from logicreduct.queries.options import CriterionOptions, Names, Options, Source
+from logicreduct.queries.posing import pose
 from logicreduct.table import Table
 
 

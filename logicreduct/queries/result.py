@@ -1,23 +1,23 @@
 """What every answer has: the problem that it answers, and its four output formats."""
 
-import html
 import json
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
-from itertools import islice
+from itertools import chain
 from typing import Any, BinaryIO, ClassVar
 
 from logicreduct.budget import StopReason
 from logicreduct.errors import check_choice
 from logicreduct.files import FilePath, replacing
-from logicreduct.text import csv_text, printable
+from logicreduct.notebook import Block, clipped, html_of
+from logicreduct.text import aligned, csv_text
 
 FORMATS = ("text", "json", "jsonl", "csv")
 
 Rows = Iterator[Sequence[Any]]
 
-_SHOWN_ROWS, _SHOWN_CHARACTERS = 30, 200
+_REPR_CHARACTERS = 200
 
 
 @dataclass(frozen=True)
@@ -34,7 +34,7 @@ class Statement:
 class Result:
     """An answer. Its attributes are the keys of its JSON form.
 
-    A subclass lists those `keys`, and gives its text form as `str`, and its CSV form as `rows`.
+    A subclass lists those `keys`, and gives its text form as `blocks`, and its CSV form as `rows`.
     """
 
     keys: ClassVar[tuple[str, ...]]
@@ -69,6 +69,13 @@ class Result:
         """The answer as a table, the header first."""
         raise NotImplementedError
 
+    def blocks(self) -> Iterator[Block]:
+        """The answer for people, as paragraphs and tables."""
+        yield self.rows()
+
+    def __str__(self) -> str:
+        return "\n\n".join(b if isinstance(b, str) else aligned(list(b)) for b in self.blocks())
+
     def to_dict(self) -> dict[str, Any]:
         """The JSON form."""
         return dict(json.loads(to_json(self._fields(self.keys))))
@@ -87,18 +94,20 @@ class Result:
 
     def _chunks(self, format: str) -> Iterator[bytes | memoryview]:
         if format == "text":
-            yield f"{self}\n".encode() if str(self) else b""
+            yield f"{text}\n".encode() if (text := str(self)) else b""
         elif format == "csv":
             yield csv_text(self.rows()).encode()
         else:
             yield f"{to_json(self._fields(self.keys))}\n".encode()
 
     def __repr__(self) -> str:
-        shown = (f"{key}={_clipped(repr(getattr(self, key)))}" for key in self.keys)
+        shown = (
+            f"{key}={clipped(repr(getattr(self, key)), _REPR_CHARACTERS)}" for key in self.keys
+        )
         return f"{type(self).__name__}({', '.join(shown)}, complete={self.complete})"
 
     def _repr_html_(self) -> str:
-        return html_table(self.rows(), "" if self.complete else "This answer is partial.")
+        return html_of(chain(["This answer is partial."] * (not self.complete), self.blocks()))
 
 
 def to_json(value: Any) -> str:
@@ -113,24 +122,3 @@ def to_json(value: Any) -> str:
 
 
 _ESCAPES = {code: f"\\u{code:04x}" for code in (*range(0x7F, 0xA0), *range(0x2028, 0x202F))}
-
-
-def html_table(rows: Rows, caption: str) -> str:
-    """The first rows, for a notebook."""
-
-    def line(row: Sequence[Any], tag: str) -> str:
-        texts = ("" if c is None else f"{c:.3f}" if isinstance(c, float) else c for c in row)
-        cells = (f"<{tag}>{html.escape(_clipped(printable(text)))}</{tag}>" for text in texts)
-        return f"<tr>{''.join(cells)}</tr>"
-
-    header, *body = islice(rows, _SHOWN_ROWS + 2)
-    if len(body) > _SHOWN_ROWS:
-        caption = f"{caption} Only the first {_SHOWN_ROWS} rows are shown."
-    return (
-        f"<table><caption>{html.escape(caption.strip())}</caption><thead>{line(header, 'th')}</thead>"
-        f"<tbody>{''.join(line(row, 'td') for row in body[:_SHOWN_ROWS])}</tbody></table>"
-    )
-
-
-def _clipped(text: str) -> str:
-    return text if len(text) <= _SHOWN_CHARACTERS else f"{text[:_SHOWN_CHARACTERS]}..."

@@ -3,45 +3,38 @@
 import numpy as np
 import pyarrow as pa
 import pyarrow.csv
+from numpy.typing import NDArray
 
 from logicreduct.readers import limits
-from logicreduct.readers.arrow import indices_of, string_array, texts_of
+from logicreduct.readers.arrow import index_array, indices_of, string_array, texts_of
 from logicreduct.readers.cells import tidy
-from logicreduct.readers.sheet import Indices, TextColumn, joined
+from logicreduct.readers.sheet import Indices, TextColumn, index_type, joined
 
 Part = tuple[pa.Array, Indices]
 """One column of one block: its distinct strings, and which of them each row holds."""
-
-_ENCODED = pa.dictionary(pa.int32(), pa.large_string())
 
 
 class Blocks:
     """Collects consecutive blocks of rows, and joins them into columns."""
 
-    def __init__(self, delimiter: str, width: int, compiled: bool) -> None:
+    def __init__(self, delimiter: str, width: int) -> None:
         self.rows = 0
         self._parts: list[list[Part]] = [[] for _ in range(width)]
         self._delimiter = delimiter
-        self._splitter = None
-        if compiled:
-            from logicreduct.readers.plain import Splitter
-
-            self._splitter = Splitter(delimiter, width)
 
     def parse(self, data: bytes, start: int, end: int) -> bool:
         """Add `data[start:end]`, unless it has a ragged row or quotes that need a closer look."""
         quotes = data.find(b'"', start, end) >= 0
         if quotes and data.find(b' "', start, end) >= 0:
             return False
-        text = memoryview(data)[start:end]
-        parts = self._splitter.split(text) if self._splitter and not quotes else self._read(text)
+        parts = self._read(memoryview(data)[start:end])
         if parts is None or (quotes and any(_has_line_break(strings) for strings, _ in parts)):
             return False
         self._append(parts)
         return True
 
     def _read(self, text: memoryview) -> list[Part] | None:
-        types = dict.fromkeys(map(str, range(len(self._parts))), _ENCODED)
+        types = dict.fromkeys(map(str, range(len(self._parts))), pa.large_string())
         try:
             (batch,) = (
                 pa.csv.read_csv(
@@ -57,7 +50,7 @@ class Blocks:
             )
         except ValueError:  # A ragged row, or no row at all.
             return None
-        return [(array.dictionary, indices_of(array)) for array in batch.columns]
+        return [_encoded(cells) for cells in batch.columns]
 
     def add(self, columns: list[TextColumn]) -> None:
         self._append([(string_array(column.texts), column.indices) for column in columns])
@@ -74,6 +67,35 @@ class Blocks:
             columns.append(_join(self._parts.pop(0)))
         pa.default_memory_pool().release_unused()
         return _without_blank_rows(columns)
+
+
+def _encoded(cells: pa.Array) -> Part:
+    """Most cells of a decision table have a byte or two, which index a table without hashing."""
+    _, offset_buffer, text = cells.buffers()
+    offsets = np.frombuffer(offset_buffer, np.int64, len(cells) + 1)
+    if offsets[-1] <= 2 * len(cells):
+        lengths = np.diff(offsets)
+        if lengths.min() >= 1 and lengths.max() <= 2:
+            octets = np.frombuffer(text, np.uint8, offsets[-1])
+            return _encoded_short(cells, octets, offsets)
+    encoded = cells.dictionary_encode()
+    return encoded.dictionary, indices_of(encoded)
+
+
+def _encoded_short(cells: pa.Array, octets: Indices, offsets: NDArray[np.int64]) -> Part:
+    if len(octets) == len(cells):
+        keys = octets.astype(np.intp)
+    else:
+        # The first byte, the last, and whether they are two.
+        first, last = offsets[:-1], offsets[1:] - 1
+        keys = (last - first) << 8 | octets.take(first)
+        keys = keys << 8 | octets.take(last)
+    examples = np.zeros(int(keys.max()) + 1, np.int32)
+    examples[keys] = np.arange(1, len(keys) + 1, dtype=np.int32)
+    present = np.flatnonzero(examples != 0)
+    ranks = np.empty(len(examples), index_type(len(present)))
+    ranks[present] = np.arange(len(present))
+    return cells.take(index_array(examples[present] - 1)), ranks.take(keys)
 
 
 def _has_line_break(strings: pa.Array) -> bool:

@@ -1,11 +1,10 @@
 """CSV and its kin.
 
-Large files go by blocks, through Arrow or a compiled splitter. The csv module reads small and very
-wide files, for which setting those up costs more than it saves, and any block that they decline.
+Arrow reads large files, by blocks. The csv module reads small and very wide files, for which
+loading Arrow or setting up its columns costs more than it saves, and any block that it declines.
 """
 
 import re
-import sys
 from collections.abc import Iterator
 
 from logicreduct.errors import InputError
@@ -46,13 +45,8 @@ def read(data: bytes, options: FileOptions) -> Sheet:
         sheet.names = _unname_empty_tail(sheet)
     elif sheet.rows:
         check_header(sheet)
-    check_body(sheet, options.header)
+    check_body(sheet, options)
     return sheet
-
-
-def _is_worth_compiled_code(cells: int) -> bool:
-    """The splitter saves about 20 ns a cell, and loading numba costs half a second or more."""
-    return "numba" in sys.modules or cells >= 25_000_000
 
 
 def _unname_empty_tail(sheet: Sheet) -> list[str]:
@@ -83,13 +77,13 @@ class _Body:
             limits.check_shape(data.count(line_end, start), self.width)
         is_large = rows >= ARROW_FROM_ROWS and rows * self.width >= ARROW_FROM_CELLS
         if is_large and self.delimiter.isascii() and self.delimiter != " ":
-            return self._read_blocks(start, line_bytes, rows * self.width)
+            return self._read_blocks(start, line_bytes)
         return columns_of(self._rows(Records(data, self.delimiter, start), len(data)), self.width)
 
-    def _read_blocks(self, start: int, line_bytes: int, cells: int) -> list[TextColumn]:
+    def _read_blocks(self, start: int, line_bytes: int) -> list[TextColumn]:
         from logicreduct.readers.blocks import Blocks
 
-        blocks = Blocks(self.delimiter, self.width, _is_worth_compiled_code(cells))
+        blocks = Blocks(self.delimiter, self.width)
         size = max(BLOCK_BYTES, min(_BLOCK_ROWS * line_bytes, 16 * BLOCK_BYTES))
         while start < len(self.data):
             line = LINE.match(self.data, start + size)

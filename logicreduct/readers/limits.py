@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from logicreduct.errors import InputError, LimitError
-from logicreduct.readers.memory import check_memory
+from logicreduct.memory import check_memory
 
 MAX_ROWS = 50_000_000
 MAX_COLUMNS = 500_000

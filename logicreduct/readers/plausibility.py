@@ -8,7 +8,7 @@ import numpy as np
 
 from logicreduct.errors import InputError
 from logicreduct.readers.cells import DONT_CARE_TOKENS, LOST_TOKENS, numerals, tidy
-from logicreduct.readers.sheet import Sheet, TextColumn
+from logicreduct.readers.sheet import FileOptions, Sheet, TextColumn
 from logicreduct.readers.wording import listed, quoted
 
 _MISSING = {*LOST_TOKENS, *DONT_CARE_TOKENS}
@@ -93,11 +93,12 @@ def _are_labels(numbers: list[tuple[float, TextColumn]]) -> bool:
     )
 
 
-def check_body(sheet: Sheet, header: bool) -> None:
+def check_body(sheet: Sheet, options: FileOptions) -> None:
     if sheet.rows < 3:
         return
-    if header:
+    if options.header and not options.sample:
         _check_second_header(sheet)
+    if options.header:
         _check_lower_header(sheet)
         _check_repeated_header(sheet)
     _check_totals(sheet)

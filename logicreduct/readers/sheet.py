@@ -27,6 +27,8 @@ class FileOptions:
     decimal: str | None = None
     encoding: str | None = None
     sheet: str | int | None = None
+    sample: bool = False
+    """The rows are a few of a known table, and so cannot show what kind each column is."""
 
 
 class TextColumn(NamedTuple):

@@ -13,8 +13,8 @@ from typing import IO
 
 from logicreduct.errors import InputError, OptionError
 from logicreduct.files import FilePath
+from logicreduct.memory import check_memory
 from logicreduct.readers import limits
-from logicreduct.readers.memory import check_memory
 from logicreduct.text import printable
 
 _CHUNK = 1 << 22

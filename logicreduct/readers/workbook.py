@@ -11,10 +11,10 @@ from typing import Any
 import python_calamine as calamine
 
 from logicreduct.errors import InputError, LimitError, LogicReductError, OptionError
+from logicreduct.memory import check_memory
 from logicreduct.readers import limits
 from logicreduct.readers.cells import typed
 from logicreduct.readers.layout import find_layout, is_blank, opening_rows
-from logicreduct.readers.memory import check_memory
 from logicreduct.readers.plausibility import check_body, check_header
 from logicreduct.readers.sheet import FileOptions, Row, Sheet, columns_of
 from logicreduct.readers.wording import listed, quoted
@@ -67,7 +67,7 @@ def _read(data: bytes, options: FileOptions) -> Sheet:
         )
     if options.header and sheet.rows:
         check_header(sheet)
-    check_body(sheet, options.header)
+    check_body(sheet, options)
     return sheet
 
 

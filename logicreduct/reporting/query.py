@@ -10,7 +10,8 @@ from logicreduct.budget import StopReason, current_watch, notice
 from logicreduct.clauses import Cnf
 from logicreduct.errors import OptionError
 from logicreduct.files import FilePath, replacing
-from logicreduct.queries.problem import Options, Source, pose
+from logicreduct.queries.options import Options, Source
+from logicreduct.queries.posing import pose
 from logicreduct.reporting.page import render
 from logicreduct.reporting.schedule import Schedule
 from logicreduct.reporting.survey import survey

@@ -18,7 +18,7 @@ from logicreduct.reporting.findings import ClassRegions, Findings
 from logicreduct.reporting.schedule import Schedule
 from logicreduct.reporting.swaps import swaps_by_clauses, swaps_by_reducts
 from logicreduct.roughsets import Similarity
-from logicreduct.solving import ClauseSpace, NothingSelected, Selection, Space, TableSpace
+from logicreduct.solving import ClauseSpace, NothingSelected, Space, TableSpace
 from logicreduct.solving.selection import without_forbidden
 
 MAX_CLASSES = 200
@@ -40,13 +40,6 @@ def survey(problem: Problem, schedule: Schedule, discretize_rules: str) -> Findi
 def approximation_of(criterion: str | None) -> str:
     """The kind of approximation that a criterion is defined by."""
     return "concept" if criterion in ("concept", "positive-pairs") else "singleton"
-
-
-class _BuiltSpace(TableSpace):
-    def built(self, selection: Selection) -> Space:
-        """The function's own space, if it can be built whole in most of the time left."""
-        function = self._function(selection, 0.8 * self.run.budget.remaining)
-        return function if self._complete else self
 
 
 class _Survey:
@@ -94,7 +87,9 @@ class _Survey:
         if not problem.is_monotone:
             return problem.concept_space()
         means = self._width, problem.engine, problem.run
-        space = _BuiltSpace(*means, problem.conflicts).built(selection)
+        space = TableSpace(*means, problem.conflicts).built(
+            selection, 0.8 * self._schedule.remaining
+        )
         if isinstance(space, ClauseSpace):
             self._clauses = without_forbidden(space.clauses, self._width, selection, self._schedule)
             inside = bits.to_set(bits.union(self._clauses))

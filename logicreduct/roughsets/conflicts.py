@@ -52,7 +52,7 @@ class Conflicts:
         return left.degrees(self.table.objects) - self._inseparable_degrees
 
     def tolerates(self, left: Pairs) -> bool:
-        return not left or np.count_nonzero(self.confusions(left)) <= self.slack
+        return not left or int(np.count_nonzero(self.confusions(left))) <= self.slack
 
     def suffices(self, attributes: Iterable[int]) -> bool:
         return self.tolerates(self.left_by(attributes))

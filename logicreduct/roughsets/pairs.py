@@ -49,7 +49,9 @@ class Pairs:
         return len(self.objects) > 0
 
     def reversed(self) -> Self:
-        return replace(self, roles=(self.roles >> 1) | (self.roles & 1) << 1)
+        return replace(
+            self, roles=np.array([0, TARGET, SOURCE, SOURCE | TARGET], np.uint8)[self.roles]
+        )
 
     def having(self, role: int) -> Flags:
         return np.asarray(self.roles & role != 0)

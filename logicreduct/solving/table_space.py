@@ -52,6 +52,11 @@ class TableSpace(Space):
             self._known, self._complete = build_clauses(self.conflicts, most, seconds)
         return ClauseSpace(self.width, self.engine, self.run, self._known)
 
+    def built(self, selection: Selection, seconds: float) -> Space:
+        """The function's own space, if all of it can be built in that time. Otherwise this one."""
+        function = self._function(selection, seconds)
+        return function if self._complete else self
+
     def reducts(self, selection: Selection) -> Batches:
         function = self._function(selection)
         if self._complete:

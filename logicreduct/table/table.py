@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from logicreduct.budget import notice
 from logicreduct.errors import InputError, OptionError, check_choice
 from logicreduct.files import FilePath
+from logicreduct.notebook import html_of
 from logicreduct.readers import FileOptions, Sheet, limits, read_frame, read_sheet
 from logicreduct.readers.cells import tidy
 from logicreduct.readers.source import source_name
@@ -27,6 +28,7 @@ from logicreduct.table.writing import write_columns
 from logicreduct.text import counted, printable
 
 _DERIVED = ("attributes", "codes", "cardinalities", "labels", "_marked")
+_SHOWN_ROWS, _SHOWN_COLUMNS = 10, 20
 
 
 class Table:
@@ -210,6 +212,11 @@ class Table:
         rows = self.row_numbers - 1
         write_columns(target, as_typed(self._sheet, rows, wanted, self._reading, self._csv_reading))
 
+    def source_cells(self) -> Sheet:
+        """The objects' cells in every column of the source, before any reading rule."""
+        columns = [column.take(self.row_numbers - 1) for column in self._sheet.columns]
+        return replace(self._sheet, columns=columns, notices=[])
+
     def summary(self) -> str:
         """One line on the shape, the decision, the labels and the missing cells."""
         decision = ", ".join(map(printable, self.decision))
@@ -227,6 +234,14 @@ class Table:
 
     def __repr__(self) -> str:
         return f"<Table: {self.summary()}>"
+
+    def _repr_html_(self) -> str:
+        shown, marks = self.columns[:_SHOWN_COLUMNS], {LOST: "?", DONT_CARE: "*"}
+        rows = [["", *(column.name for column in shown), ", ".join(self.decision)]]
+        for x, number in enumerate(self.row_numbers[:_SHOWN_ROWS]):
+            cells = (marks.get(c.codes[x]) or c.values[c.codes[x]] for c in shown)
+            rows.append([str(number), *cells, self.class_names[self.classes[x]]])
+        return html_of([self.summary(), rows])
 
 
 def _array(objects: Any) -> NDArray[Any]:

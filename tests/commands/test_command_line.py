@@ -9,10 +9,10 @@ import time
 from pathlib import Path
 
 import pytest
-from logicreduct.cli import COMMANDS
 from support import COMMAND, ENGINES, EXAMPLES, run, write_random_table
 
 import logicreduct as lr
+from logicreduct.cli import COMMANDS
 
 FLU = EXAMPLES / "flu.csv"
 

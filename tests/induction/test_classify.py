@@ -218,3 +218,10 @@ def test_bad_options():
     }.items():
         with pytest.raises(lr.OptionError, match=message):
             call()
+
+
+def test_a_few_rows_are_not_taken_for_a_second_header(tmp_path):
+    (tmp_path / "new.csv").write_text("doors,seats\n5more,more\n2,2\n2,4\n")
+    train = lr.Table({"doors": ["2", "5more", "2"], "seats": ["2", "more", "4"], "d": list("xyx")})
+    found = lr.classify(tmp_path / "new.csv", train=train)
+    assert [prediction.decision for prediction in found.predictions] == ["y", "x", "x"]

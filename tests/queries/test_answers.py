@@ -1,5 +1,6 @@
 import csv
 import io
+import itertools
 import json
 import pickle
 from decimal import Decimal
@@ -8,6 +9,7 @@ import pytest
 from support import ENGINES, EXAMPLES
 
 import logicreduct as lr
+from logicreduct import memory
 from logicreduct.queries import listing
 
 FLU = EXAMPLES / "flu.csv"
@@ -82,6 +84,13 @@ def test_a_stopped_query_says_so_and_minimal_still_has_a_reduct():
             lr.info(FLU)
 
 
+def test_a_search_that_would_exhaust_memory_ends_with_an_error(monkeypatch):
+    monkeypatch.setattr(memory, "_SECONDS_BETWEEN_LOOKS", 0)
+    monkeypatch.setattr(memory, "free_memory", itertools.count(100, -10).__next__)
+    with pytest.raises(lr.LimitError, match="--limit"):
+        lr.minimal(matching(50), all=True, engine="pysat", time_limit=30)
+
+
 def test_costs_are_exact():
     function = lr.Cnf.of(["ac", "bc"], "abc")
     tied = lr.minimal(function, all=True, costs={"a": 0.1, "b": 0.2, "c": 0.3})
@@ -128,3 +137,12 @@ def test_options_that_do_not_fit_the_input():
 def test_results_pickle():
     for result in (lr.core(FLU), lr.count(FLU), lr.minimal(FLU), lr.check(FLU, "headache")):
         assert pickle.loads(pickle.dumps(result)).to_dict() == result.to_dict()
+
+
+def test_notebook_display_leads_with_the_answer():
+    assert "proven minimum: 2 attributes" in lr.minimal(FLU)._repr_html_()
+    assert "2 reducts" in lr.reducts(FLU)._repr_html_()
+    assert "At least 1,000 reducts" in lr.reducts(matching(30))._repr_html_()
+    assert "dependency: 1" in lr.info(FLU)._repr_html_()
+    assert "after absorption" in lr.matrix(FLU)._repr_html_()
+    assert ">&lt;i&gt;<" in lr.Table({"a": ["<i>", "?"], "d": [0, 1]})._repr_html_()

@@ -59,14 +59,13 @@ MESS = {
 }
 
 
-@pytest.fixture(params=["rows", "arrow", "compiled"])
+@pytest.fixture(params=["rows", "arrow"])
 def route(request, monkeypatch):
     if request.param != "rows":
-        use_blocks(monkeypatch, request.param, 40)
+        use_blocks(monkeypatch, 40)
 
 
-def use_blocks(monkeypatch, route, block_bytes):
-    monkeypatch.setattr(delimited, "_is_worth_compiled_code", lambda cells: route == "compiled")
+def use_blocks(monkeypatch, block_bytes):
     monkeypatch.setattr(delimited, "_BLOCK_ROWS", 1)
     monkeypatch.setattr(delimited, "ARROW_FROM_CELLS", 0)
     monkeypatch.setattr(delimited, "ARROW_FROM_ROWS", 0)
@@ -203,22 +202,25 @@ def test_all_routes_agree(read, monkeypatch, seed):
         return coded(table), [column.values for column in table.columns]
 
     by_rows = outcome()
-    for route in "arrow", "compiled":
-        use_blocks(monkeypatch, route, chance.choice([1, 50, 10_000]))
-        assert outcome() == by_rows, route
+    use_blocks(monkeypatch, chance.choice([1, 50, 10_000]))
+    assert outcome() == by_rows
 
 
-@pytest.mark.parametrize("width", [1, 3])
-def test_cells_of_every_length_stay_apart(read, monkeypatch, width):
+@pytest.mark.parametrize(("width", "longest"), [(1, 1), (3, 2), (3, 40)])
+def test_cells_of_every_length_stay_apart(read, monkeypatch, width, longest):
     chance = random.Random(width)
     rows = [
         [
-            "".join(chance.choices("a\1\x7fé", [20, 1, 1, 1], k=chance.randint(1, 40)))
+            "".join(
+                chance.choices(
+                    "a\1\x7f" + "bé"[longest > 2], [20, 1, 1, 1], k=chance.randint(1, longest)
+                )
+            )
             for _ in range(width)
         ]
         for _ in range(12_000)
     ]
-    use_blocks(monkeypatch, "compiled", 1 << 22)
+    use_blocks(monkeypatch, 1 << 22)
     table = read("\n".join(map(",".join, [list("klm"[:width]), *rows])), decision=[])
     for position, column in enumerate(table.columns):
         assert [column.values[code] for code in column.codes] == [row[position] for row in rows]

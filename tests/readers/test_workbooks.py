@@ -5,8 +5,8 @@ import zipfile
 import pytest
 from fixtures.samples import PLANTS, ROWS, coded, ods, saved, xlsx
 
+from logicreduct import memory
 from logicreduct.errors import InputError, LimitError, OptionError
-from logicreduct.readers import memory
 
 
 def test_excel_and_opendocument(read):

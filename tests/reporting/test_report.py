@@ -11,7 +11,7 @@ from support import COMMAND, EXAMPLES, run, write_random_table
 
 import logicreduct as lr
 from logicreduct.engines.task import Tally
-from logicreduct.queries.problem import pose
+from logicreduct.queries.posing import pose
 from logicreduct.reporting.findings import ClassRegions, Findings
 from logicreduct.reporting.page import render
 from logicreduct.reporting.survey import MAX_CLASSES

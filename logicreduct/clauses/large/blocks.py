@@ -173,8 +173,8 @@ def list_pairs(
             room -= last - first
             if last < end:
                 cursor[0], cursor[1], cursor[2] = block, i, last
-                return np.int64(count)
+                return int(count)
             partner = 0
         source = 0
     cursor[0] = len(spans)
-    return np.int64(count)
+    return int(count)

@@ -109,4 +109,4 @@ def clauses_of(
             size += popcount(clause)
             lacks |= holding[word] & ~clause
         kept += np.uint64((lacks == 0) & (size > 0) & (size <= ceiling))
-    return np.int64(kept)
+    return int(kept)

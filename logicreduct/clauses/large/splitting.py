@@ -93,9 +93,9 @@ class _Builder:
         self._compare(entries, small, excluded)
         if not size:
             return
-        samples = blocks.sample(entries, large, _SAMPLES, self._work % 2**31)
+        picked, pairs = blocks.sample(entries, large, _SAMPLES, self._work % 2**31)
         # Even a long sample is kept, since it gives the node a clause to branch on.
-        self._compare(*samples, self._nothing, any_size=True)
+        self._compare(picked, pairs, self._nothing, any_size=True)
         above = min((min(n.patience, n.parents_patience) for n in self._stack[-1:]), default=np.inf)
         patience = self._work + area * _WORK_PER_PAIR * len(chosen)
         self._stack.append(
@@ -122,8 +122,10 @@ class _Builder:
             attribute = min(options, key=self._agreement.__getitem__)
             node.turn = self._nothing.copy()
             node.turn[attribute // 64] = 1 << attribute % 64
-            children = blocks.split(node.entries, node.spans, self._column(attribute), self._tally)
-            self._enter(*children, node.chosen | node.turn, node.excluded, candidates)
+            entries, spans = blocks.split(
+                node.entries, node.spans, self._column(attribute), self._tally
+            )
+            self._enter(entries, spans, node.chosen | node.turn, node.excluded, candidates)
 
     def _compare(
         self, entries: Integers, spans: Integers, holding: Masks, any_size: bool = False

@@ -2,15 +2,31 @@
 
 import mmap
 import re
+import time
 from contextlib import suppress
 from pathlib import Path
 
 _NEGLIGIBLE = 4 << 20
+_SECONDS_BETWEEN_LOOKS = 0.2
 
 
 def check_memory(needed: int) -> None:
     if needed > _NEGLIGIBLE and needed > free_memory():
         raise MemoryError
+
+
+class GrowthGuard:
+    """For work of unknown size: raises if memory would not last another two looks."""
+
+    def __init__(self) -> None:
+        self._looked_at, self._free = time.monotonic(), 0.0
+
+    def check(self) -> None:
+        if time.monotonic() - self._looked_at < _SECONDS_BETWEEN_LOOKS:
+            return
+        before, self._free, self._looked_at = self._free, free_memory(), time.monotonic()
+        if self._free < 2 * (before - self._free):
+            raise MemoryError
 
 
 def free_memory() -> float:

@@ -1,0 +1,32 @@
+from .budget import Watch as Watch
+from .budget import watch as watch
+from .clauses import Cnf as Cnf
+from .clauses import read_cnf as read_cnf
+from .errors import InputError as InputError
+from .errors import LimitError as LimitError
+from .errors import LogicReductError as LogicReductError
+from .errors import OptionError as OptionError
+from .errors import RunError as RunError
+from .errors import UnfinishedError as UnfinishedError
+from .exports.exporting import export as export
+from .heuristics import heuristic as heuristic
+from .induction.classification import classify as classify
+from .induction.evaluation import evaluate as evaluate
+from .induction.learning import rules as rules
+from .induction.ruleset import read_rules as read_rules
+from .queries.all_reducts import reducts as reducts
+from .queries.approximation import regions as regions
+from .queries.checking import check as check
+from .queries.counting import count as count
+from .queries.description import info as info
+from .queries.function import discernibility as discernibility
+from .queries.function import matrix as matrix
+from .queries.indispensable import core as core
+from .queries.minimum import minimal as minimal
+from .queries.reduction import reduce as reduce
+from .queries.result import Result as Result
+from .reporting import report as report
+from .table import Table as Table
+from .table import read_table as read_table
+
+__version__: str
