@@ -37,21 +37,31 @@ def kernel(function: Callable[..., Any] | None = None, **options: Any) -> Any:
         compiled = numba.njit(cache=True, nogil=True, error_model="numpy", **options)(function)
     finally:
         settings.CACHE_DIR = users_folder
-    compiled.compile = _compiling()(compiled.compile)
+    compiled.compile = functools.partial(_load_or_compile, compiled.compile)
     return compiled
+
+
+def _load_or_compile(compile_: Callable[[Any], Any], signature: Any) -> Any:
+    with _one_process_at_a_time():
+        try:
+            return compile_(signature)
+        except OSError:
+            # The disk is full. numba saves a kernel last, so by now it has it in memory.
+            return compile_(signature)
 
 
 @functools.cache
 def _cache_root() -> Path:
     """The first folder that can be written to. The last resort lasts for one process."""
     chosen = os.environ.get("NUMBA_CACHE_DIR")
-    beside_package = Path(__file__).parent / "__pycache__"
-    for root in (chosen or beside_package, user_cache_path("logicreduct")):
+    folders = [Path(chosen or Path(__file__).with_name("__pycache__")).absolute()]
+    with suppress(RuntimeError):  # There may be no home.
+        folders.append(user_cache_path("logicreduct"))
+    for folder in filter(Path.is_absolute, folders):
         with suppress(OSError):
-            folder = Path(root)
             folder.mkdir(parents=True, exist_ok=True)
             tempfile.TemporaryFile(dir=folder).close()
-            return folder.absolute()
+            return folder
     private = tempfile.mkdtemp(prefix="logicreduct-")
     atexit.register(shutil.rmtree, private, ignore_errors=True)
     return Path(private)
@@ -85,8 +95,8 @@ class _OnStart(event.Listener):
 
 
 @contextmanager
-def _compiling() -> Iterator[None]:
-    """Load or compile a kernel, one process at a time: numba's cache index is not race-free."""
+def _one_process_at_a_time() -> Iterator[None]:
+    """numba's cache index is not race-free. Waiting and compiling stop the clock, not Ctrl-C."""
     interruption = Budget()
     with ExitStack() as stack:
         stack.enter_context(global_compiler_lock)
