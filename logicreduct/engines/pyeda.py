@@ -15,13 +15,13 @@ from contextlib import closing
 from dataclasses import dataclass, replace
 from functools import reduce
 from operator import and_, or_
-
-from pyeda.boolalg import espresso
+from typing import Any
 
 from logicreduct.bits import Masks
 from logicreduct.budget import Budget
 from logicreduct.engines.streaming import Found, in_batches
 from logicreduct.engines.task import Bounds, Run, Sets, Task
+from logicreduct.errors import OptionError
 
 _FEW_VARIABLES = 12
 """By Sperner's theorem, they have at most 924 prime implicants."""
@@ -67,6 +67,17 @@ def _stint(job: tuple["_Expansion", int], budget: Budget) -> Iterator["Sets | _E
     yield expansion
 
 
+def _espresso() -> Any:
+    try:
+        from pyeda.boolalg import espresso
+    except ImportError:
+        raise OptionError(
+            "--engine pyeda needs the extra `pyeda` on Python 3.14 and later, and a C compiler "
+            "to install it; or use another --engine"
+        ) from None
+    return espresso
+
+
 def _prime_implicants(clauses: list[int]) -> list[int]:
     """Minimise a small monotone function. Its only prime cover holds every prime implicant.
 
@@ -74,6 +85,7 @@ def _prime_implicants(clauses: list[int]) -> list[int]:
     """
     if not clauses:
         return [0]
+    espresso = _espresso()
     support = [1 << variable for variable in _variables(reduce(or_, clauses))]
     off_set = [
         (tuple(_ZERO if clause & bit else _EITHER for bit in support), (0,)) for clause in clauses
