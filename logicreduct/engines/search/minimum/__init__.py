@@ -1,7 +1,8 @@
 """The search for a cheapest hitting set, and for all that tie with it."""
 
-from collections.abc import Iterator
+from collections.abc import Generator
 from contextlib import closing
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -13,10 +14,17 @@ from logicreduct.engines.search.pool import explore
 from logicreduct.engines.task import Bounds, Run, Sets, Task
 
 
-def find_minimum(task: Task, run: Run) -> Iterator[Bounds]:
+def find_minimum(task: Task, run: Run) -> Generator[Bounds, None, None]:
     """Bounds on the cheapest solution, as they improve."""
     problem, variables, unit = lay_out(task, run.budget)
     state = proof.Proof(problem, -(-task.min_cost // unit), run)
+    if task.costs and task.max_size:
+        # Costs do not lead towards a small set, so look for one without them.
+        with closing(find_minimum(replace(task, costs=None, min_cost=0), run)) as by_size:
+            small = next((bounds.best for bounds in by_size if bounds.best), None)
+        if small is None:
+            return
+        state.offer(np.flatnonzero(np.isin(variables, small)).tolist())
     told = None
     with closing(state.steps()) as steps:
         for _ in steps:
@@ -25,7 +33,7 @@ def find_minimum(task: Task, run: Run) -> Iterator[Bounds]:
                 yield (told := bounds)
 
 
-def tied_minima(task: Task, run: Run) -> Iterator[Sets]:
+def tied_minima(task: Task, run: Run) -> Generator[Sets, None, None]:
     """Every solution that costs `task.max_cost`, which is the least cost."""
     assert task.max_cost is not None
     problem, variables, unit = lay_out(task, run.budget)

@@ -128,7 +128,7 @@ def ascend(
                 pull = pulls[members[np.uint64(index)]]
                 lack -= min(max(pull, 0), one)
                 # Counting those just out of range too keeps the step from overshooting.
-                movable += np.uint64(pull + (one >> 3)) < np.uint64(one + (one >> 2))
+                movable += int(np.uint64(pull + (one >> 3)) < np.uint64(one + (one >> 2)))
             old = rows.multipliers[row]
             new = min(max(0, old + np.int64(lack / max(1, movable))), prices.full[-1])
             rows.multipliers[row] = new

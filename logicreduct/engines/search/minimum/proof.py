@@ -13,7 +13,6 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from logicreduct import bits
-from logicreduct.bits import Masks
 from logicreduct.engines.search.minimum import dense, local, sparse
 from logicreduct.engines.search.minimum.problem import Outcome, Piece, Problem, whole
 from logicreduct.engines.search.minimum.programme import programme_of
@@ -27,7 +26,8 @@ _LOCAL_WORK = 400_000_000
 
 
 class Method(NamedTuple):
-    step: Callable[[Any, Piece, int], tuple[Outcome, list[Piece]]]
+    step: Callable[..., tuple[Outcome, list[Piece]]]
+    """Takes `shared`, a piece and a `quota` of work."""
     shared: Any
     root: Piece
 
@@ -97,7 +97,8 @@ class Proof:
             with closing(explore(step, method.shared, pending, run)) as outcomes:
                 for found, work in outcomes:
                     self._work += work
-                    self._offer(found[-1:])
+                    for solution in found[-1:]:
+                        self.offer(bits.to_set(solution))
                     due = min(self._work // 2, math.isqrt(self._work * _LOCAL_WORK))
                     self._search_locally(min(due - self._local_work, STEP_WORK))
                     if self.upper <= max(lower, self.lower):
@@ -123,10 +124,9 @@ class Proof:
         self._walk_upper, work = local.improve(self._problem, self._walk, upper, best, quota)
         self._local_work += work
         if self._walk_upper < upper:
-            self._offer(best[None])
+            self.offer(bits.to_set(best))
 
-    def _offer(self, solutions: Masks) -> None:
-        for members in bits.to_sets(solutions):
-            cost = int(self._problem.costs[members].sum())
-            if cost < self.upper and len(members) <= self._problem.max_size:
-                self.upper, self.best = cost, members
+    def offer(self, hitting_set: list[int]) -> None:
+        cost = int(self._problem.costs[hitting_set].sum())
+        if cost < self.upper and len(hitting_set) <= self._problem.max_size:
+            self.upper, self.best = cost, hitting_set

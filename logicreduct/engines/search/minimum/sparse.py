@@ -142,13 +142,13 @@ def _search(
 
         source, settled = depth, False
         for index in range(active):
-            variable = np.int64(stack.prices.active[index])
+            variable = int(stack.prices.active[index])
             if abs(reduced[variable]) > slack and candidates[variable >> 6] & bit(variable):
                 candidates[variable >> 6] ^= bit(variable)
                 if reduced[variable] < 0:
                     chosen[variable >> 6] |= bit(variable)
                     settled = True
-        variable = -1 if settled else _most_urgent(stack, depth, active)
+        variable = -1 if settled else _most_urgent(stack, depth, np.int64(active))
         if variable < 0:
             continue
         candidates[variable >> 6] ^= bit(variable)
@@ -180,7 +180,7 @@ def _most_urgent(stack: _Stack, depth: int, active: int) -> int:
             scores[rows.members[np.uint64(index)]] += tightness
     best, top = -1, -1.0
     for index in range(active):
-        variable = np.int64(prices.active[index])
+        variable = int(prices.active[index])
         if stack.candidates[depth, variable >> 6] & bit(variable):
             share = stack.shares[depth, variable]
             score = scores[variable] * (prices.full[variable] + 1) * (0.01 + share * (1 - share))
