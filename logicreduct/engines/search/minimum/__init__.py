@@ -42,7 +42,7 @@ def tied_minima(task: Task, run: Run) -> Generator[Sets, None, None]:
         pass
     step, shared, root = state.method
     root = root._replace(limit=min(task.max_cost // unit, int(problem.costs.sum())))
-    with closing(explore(partial(step, quota=proof.STEP_WORK), shared, [root], run)) as outcomes:
+    with closing(explore(partial(step, quota=state.quota), shared, [root], run)) as outcomes:
         for found, _ in outcomes:
             sizes = bits.sizes(found)
             for size in np.unique(sizes).tolist():

@@ -17,8 +17,8 @@ Shares = NDArray[np.float64]
 """For each variable, how much of it the linear programme takes."""
 
 _HUGE = 1 << 61
-_PATIENCE = 15
-_REST_PER_SURPLUS = 12
+_PATIENCE = 25
+_REST_PER_SURPLUS = 20
 
 
 class Rows(NamedTuple):
@@ -74,20 +74,20 @@ def propagate(rows: Rows, chosen: Masks, candidates: Masks, first: int, stop: in
     return stop
 
 
-class Prices(NamedTuple):
-    full: NDArray[np.int64]
+class Variables(NamedTuple):
+    active: NDArray[np.uint32]
+    """Holds every member of the node's rows. The other arrays are indexed by variable."""
+    prices: NDArray[np.int64]
     """Ascending."""
     reduced: NDArray[np.int64]
-    active: NDArray[np.uint32]
-    """Begins with the variables of the rows. Only their reduced prices mean anything."""
-    seen: Masks
+    shares: Shares
 
 
 @entry
 def ascend(
-    rows: Rows, first: int, stop: int, prices: Prices, shares: Shares, goal: int, sweeps: int
-) -> tuple[int, int, int]:
-    """Improve the multipliers of rows `first:stop`. Return the bound, the active count, the work.
+    rows: Rows, first: int, stop: int, variables: Variables, goal: int, sweeps: int
+) -> tuple[int, int]:
+    """Improve the multipliers of rows `first:stop`. Return the bound and the work.
 
     This is coordinate ascent on the augmented Lagrangian, which tends to the optimum of the linear
     programme, as `shares` do to its solution. During a sweep, a variable's *pull* is its last
@@ -96,28 +96,22 @@ def ascend(
     the bound passes `goal`, or would need over `_PATIENCE` more sweeps to do so. A goal of -1
     asks for all `sweeps`.
     """
-    members, starts, reduced, seen = rows.members, rows.starts, prices.reduced, prices.seen
-    for word in range(len(seen)):
-        seen[word] = NONE
-    active, cheapest = 0, 0
+    members, starts = rows.members, rows.starts
+    active, prices, reduced, shares = variables
+    cheapest = 0
+    for variable in active:
+        reduced[variable] = prices[variable]
     for row in range(first, stop):
-        cheapest += prices.full[members[starts[row]]]
+        cheapest += prices[members[starts[row]]]
         multiplier, rows.rests[row] = rows.multipliers[row], 0
-        for index in range(starts[row], starts[row + 1]):
-            member = members[np.uint64(index)]
-            variable = np.int64(member)
-            if not seen[variable >> 6] & bit(variable):
-                seen[variable >> 6] |= bit(variable)
-                reduced[member] = prices.full[member]
-                prices.active[active] = member
-                active += 1
-            reduced[member] -= multiplier
+        if multiplier:
+            for index in range(starts[row], starts[row + 1]):
+                reduced[members[np.uint64(index)]] -= multiplier
     one = 1 + cheapest // (2 * (stop - first) + 1)
 
     bound, work, pulls = -_HUGE, 0, reduced
     for sweep in range(sweeps):
-        for index in range(active):
-            member = prices.active[index]
+        for member in active:
             pulls[member] = np.int64(shares[member] * one) - reduced[member]
         previous, bound = bound, 0
         for row in range(first, stop):
@@ -130,7 +124,7 @@ def ascend(
                 # Counting those just out of range too keeps the step from overshooting.
                 movable += int(np.uint64(pull + (one >> 3)) < np.uint64(one + (one >> 2)))
             old = rows.multipliers[row]
-            new = min(max(0, old + np.int64(lack / max(1, movable))), prices.full[-1])
+            new = min(max(0, old + np.int64(lack / max(1, movable))), prices[-1])
             rows.multipliers[row] = new
             bound += new * rows.demands[row]
             work += starts[row + 1] - starts[row] + 10
@@ -139,13 +133,12 @@ def ascend(
                     pulls[members[np.uint64(index)]] += new - old
             elif new == 0:
                 rows.rests[row] = sweep + 1 - np.int64(lack / one * _REST_PER_SURPLUS)
-        for index in range(active):
-            member = prices.active[index]
+        for member in active:
             pull = pulls[member]
             reduced[member] = np.int64(shares[member] * one) - pull
             shares[member] = min(max(pull, 0), one) / one
             bound += min(0, reduced[member])
-        work += 4 * active
+        work += 4 * len(active)
         if goal >= 0 and (bound > goal or abs(bound - previous) < (goal - bound) // _PATIENCE):
             break
-    return bound, active, work
+    return bound, work

@@ -43,6 +43,7 @@ class Proof:
         self.upper = int(problem.costs[-problem.max_size :].sum()) + 1
         self.best: list[int] | None = None
         self.method = Method(dense.step, problem, whole(problem, 0))
+        self.quota = STEP_WORK
         self._problem, self._run = problem, run
         self._walk = local.start(problem)
         self._walk_upper = int(problem.costs.sum()) + 1
@@ -55,7 +56,7 @@ class Proof:
             self._search_locally(TRIAL_WORK // 32)
         yield
         yield from self.choose_method()
-        with closing(self._deepen(self.method, self.lower, self._run, STEP_WORK)) as rising:
+        with closing(self._deepen(self.method, self.lower, self._run, self.quota)) as rising:
             for _ in rising:
                 yield
 
@@ -71,7 +72,9 @@ class Proof:
             bound, root = sparse.root_bound(programme, self.method.root, TRIAL_WORK // 4)
             rival = Method(sparse.step, programme, root)
             if (yield from self._try(rival, bound)) > reached:
+                # A step starts by filtering the whole programme, which must not be most of it.
                 self.method = rival
+                self.quota *= min(4, 1 + len(programme.members) // 250_000)
 
     def _try(self, method: Method, lower: int) -> Generator[None, None, int]:
         """Return how far a method gets from `lower` by itself."""
@@ -100,7 +103,7 @@ class Proof:
                     for solution in found[-1:]:
                         self.offer(bits.to_set(solution))
                     due = min(self._work // 2, math.isqrt(self._work * _LOCAL_WORK))
-                    self._search_locally(min(due - self._local_work, STEP_WORK))
+                    self._search_locally(min(due - self._local_work, quota))
                     if self.upper <= max(lower, self.lower):
                         break
                     if self.upper <= limit:

@@ -9,7 +9,7 @@ from logicreduct import bits
 from logicreduct.bits import Masks
 from logicreduct.compiled import lowest_bit
 from logicreduct.engines.search.minimum.candidates import keep_harmless
-from logicreduct.engines.search.minimum.lagrangian import Prices, Rows, Shares, ascend, propagate
+from logicreduct.engines.search.minimum.lagrangian import Rows, Shares, Variables, ascend, propagate
 from logicreduct.engines.search.minimum.problem import SOLUTIONS_PER_STEP, Outcome, Piece
 from logicreduct.engines.search.minimum.programme import Programme
 from logicreduct.engines.search.minimum.words import ONE, bit, entry, inner
@@ -26,9 +26,11 @@ class _Stack(NamedTuple):
     first: NDArray[np.int64]
     stop: NDArray[np.int64]
     rows: Rows
-    prices: Prices
     shares: Shares
+    active: NDArray[np.uint32]
+    reduced: NDArray[np.int64]
     scores: NDArray[np.float64]
+    scratch: Masks
 
 
 def step(programme: Programme, piece: Piece, quota: int) -> tuple[Outcome, list[Piece]]:
@@ -47,8 +49,10 @@ def root_bound(programme: Programme, root: Piece, quota: int) -> tuple[int, Piec
     stack = _stack_of(programme, root)
     rows, chosen = stack.rows, stack.chosen[0]
     stack.stop[0] = stop = propagate(rows, chosen, stack.candidates[0], 0, stack.stop[0], 0)
-    sweeps = min(_ROOT_SWEEPS, 10 + quota // len(programme.members))
-    bound = max(0, ascend(rows, 0, stop, stack.prices, stack.shares[0], -1, sweeps)[0])
+    sweeps = min(_ROOT_SWEEPS, 30 + quota // len(programme.members))
+    everything = np.arange(len(programme.prices), dtype=np.uint32)
+    variables = Variables(everything, programme.prices, stack.reduced, stack.shares[0])
+    bound = max(0, ascend(rows, 0, stop, variables, -1, sweeps)[0])
     shift = programme.shift
     forced = int(programme.problem.costs[bits.to_set(chosen)].sum())
     lower = forced + (-(-bound >> shift) if shift >= 0 else bound << -shift)
@@ -69,14 +73,11 @@ def _stack_of(programme: Programme, piece: Piece) -> _Stack:
         first=np.zeros(_LEVELS, np.int64),
         stop=np.full(_LEVELS, count, np.int64),
         rows=rows,
-        prices=Prices(
-            programme.prices,
-            np.empty(width, np.int64),
-            np.empty(width, np.uint32),
-            np.empty(words, np.uint64),
-        ),
-        shares=np.empty((_LEVELS, width)),
+        shares=np.zeros((_LEVELS, width)),
+        active=np.empty(width, np.uint32),
+        reduced=np.empty(width, np.int64),
         scores=np.empty(width),
+        scratch=np.empty(words, np.uint64),
     )
     stack.chosen[0], stack.candidates[0] = piece.chosen, piece.candidates
     rows.multipliers[:count], stack.shares[0] = piece.warm or (0, 0)
@@ -99,8 +100,7 @@ def _search(
     A node gives a variable to its child and goes on without it, so the levels always partition
     what is left to do.
     """
-    problem, shift = programme.problem, programme.shift
-    rows, reduced = stack.rows, stack.prices.reduced
+    problem, shift, rows = programme.problem, programme.shift, stack.rows
     words = stack.chosen.shape[1]
     depth, count, work = 0, 0, 0
     source = 0  # The level whose rows are read: a new child reads its parent's.
@@ -108,47 +108,32 @@ def _search(
         chosen, candidates, first = stack.chosen[depth], stack.candidates[depth], stack.first[depth]
         work += 100 + 3 * (rows.starts[stack.stop[source]] - rows.starts[stack.first[source]])
         stop = propagate(rows, chosen, candidates, stack.first[source], stack.stop[source], first)
-        stack.stop[depth] = stop
-        allowance, size = limit, 0
-        for word in range(words):
-            rest = chosen[word]
-            while rest:
-                allowance -= problem.costs[64 * word + lowest_bit(rest)]
-                size += 1
-                rest &= rest - ONE
-        slack, active = -1, 0
-        if (
-            stop >= 0
-            and allowance >= 0
-            and size + (stop > first) <= problem.max_size
-            and keep_harmless(problem, chosen, candidates, stack.prices.seen)
-        ):
-            if stop == first:
-                for word in range(words):
-                    found[count, word] = chosen[word]
-                count += 1
-                if not problem.listing:
-                    limit -= allowance + 1
-            else:
-                goal = allowance << shift if shift >= 0 else allowance >> -shift
-                sweeps = min(_SWEEPS, 2 + 8 * quota // (rows.starts[stop] - rows.starts[first]))
-                bound, active, effort = ascend(
-                    rows, first, stop, stack.prices, stack.shares[depth], goal, sweeps
-                )
-                slack, work = goal - bound, work + effort
-        if slack < 0:
+        stack.stop[depth], source = stop, depth
+        allowance, taken = limit, stack.active[: _list(chosen, stack.active)]
+        for member in taken:
+            allowance -= problem.costs[member]
+        viable = stop >= 0 and allowance >= 0 and len(taken) + (stop > first) <= problem.max_size
+        active = stack.active[: _list(candidates, stack.active)]
+        variables = Variables(active, programme.prices, stack.reduced, stack.shares[depth])
+        slack = allowance << shift if shift >= 0 else allowance >> -shift
+        if viable and stop > first:
+            sweeps = min(_SWEEPS, 2 + 8 * quota // (rows.starts[stop] - rows.starts[first]))
+            bound, effort = ascend(rows, first, stop, variables, slack, sweeps)
+            slack, work = slack - bound, work + effort
+        viable = viable and slack >= 0 and keep_harmless(problem, chosen, candidates, stack.scratch)
+        if viable and stop == first:
+            for word in range(words):
+                found[count, word] = chosen[word]
+            count += 1
+            if not problem.listing:
+                limit -= allowance + 1
+        if not viable or stop == first:
             source = depth = depth - 1
             continue
 
-        source, settled = depth, False
-        for index in range(active):
-            variable = int(stack.prices.active[index])
-            if abs(reduced[variable]) > slack and candidates[variable >> 6] & bit(variable):
-                candidates[variable >> 6] ^= bit(variable)
-                if reduced[variable] < 0:
-                    chosen[variable >> 6] |= bit(variable)
-                    settled = True
-        variable = -1 if settled else _most_urgent(stack, depth, np.int64(active))
+        if _fix_by_price(variables, slack, chosen, candidates):
+            continue
+        variable = _most_urgent(rows, first, stop, variables, candidates, stack.scores)
         if variable < 0:
             continue
         candidates[variable >> 6] ^= bit(variable)
@@ -157,8 +142,8 @@ def _search(
             stack.chosen[depth, word] = chosen[word]
             stack.candidates[depth, word] = candidates[word]
         stack.chosen[depth, variable >> 6] |= bit(variable)
-        for other in range(stack.shares.shape[1]):
-            stack.shares[depth, other] = stack.shares[depth - 1, other]
+        for member in active:
+            stack.shares[depth, member] = variables.shares[member]
         needed = 2 * rows.starts[stop] - rows.starts[first]
         if work > quota or depth + 1 == len(stack.first) or needed >= len(rows.members):
             stack.first[depth], stack.stop[depth] = first, stop  # For their multipliers.
@@ -168,22 +153,52 @@ def _search(
 
 
 @inner
-def _most_urgent(stack: _Stack, depth: int, active: int) -> int:
+def _list(mask: Masks, room: NDArray[np.uint32]) -> int:
+    count = 0
+    for word in range(len(mask)):
+        rest = mask[word]
+        while rest:
+            room[count] = 64 * word + lowest_bit(rest)
+            count += 1
+            rest &= rest - ONE
+    return count
+
+
+@inner
+def _fix_by_price(variables: Variables, slack: int, chosen: Masks, candidates: Masks) -> bool:
+    """Settle each candidate whose other choice would exceed `slack`. Was any chosen?"""
+    grown = False
+    for member in variables.active:
+        word, mask = member >> 6, bit(np.int64(member))
+        if abs(variables.reduced[member]) > slack and candidates[word] & mask:
+            candidates[word] ^= mask
+            if variables.reduced[member] < 0:
+                chosen[word] |= mask
+                grown = True
+    return grown
+
+
+@inner
+def _most_urgent(
+    rows: Rows,
+    first: int,
+    stop: int,
+    variables: Variables,
+    candidates: Masks,
+    scores: NDArray[np.float64],
+) -> int:
     """A dear candidate in many short rows, on which the linear programme is undecided; or -1."""
-    rows, prices, scores = stack.rows, stack.prices, stack.scores
-    for index in range(active):
-        scores[prices.active[index]] = 0.0
-    for row in range(stack.first[depth], stack.stop[depth]):
+    for member in variables.active:
+        scores[member] = 0.0
+    for row in range(first, stop):
         low, high, demand = rows.starts[row], rows.starts[row + 1], rows.demands[row]
         tightness = demand / (high - low - demand)
         for index in range(low, high):
             scores[rows.members[np.uint64(index)]] += tightness
-    best, top = -1, -1.0
-    for index in range(active):
-        variable = int(prices.active[index])
-        if stack.candidates[depth, variable >> 6] & bit(variable):
-            share = stack.shares[depth, variable]
-            score = scores[variable] * (prices.full[variable] + 1) * (0.01 + share * (1 - share))
-            if score > top:
-                best, top = variable, score
+    best, top = -1, 0.0
+    for member in variables.active:
+        share = variables.shares[member]
+        score = scores[member] * (variables.prices[member] + 1) * (0.01 + share * (1 - share))
+        if score > top and candidates[member >> 6] & bit(np.int64(member)):
+            best, top = int(member), score
     return best
