@@ -15,11 +15,13 @@ import numpy as np
 
 from logicreduct import bits
 from logicreduct.bits import Masks
+from logicreduct.clauses import absorb
 from logicreduct.engines import load_engine
 from logicreduct.engines.pruning import Pruner
 from logicreduct.engines.task import Bounds, Run
-from logicreduct.roughsets import Conflicts, clauses_between
+from logicreduct.roughsets import Conflicts, Pairs, clauses_between
 from logicreduct.roughsets.pairs import SOURCE, TARGET
+from logicreduct.roughsets.separation import Indices
 from logicreduct.solving.selection import Selection, residue_of
 from logicreduct.solving.space import Improvements
 
@@ -27,6 +29,7 @@ _SECONDS_TO_GIVE_UP = 2.0
 """A failed candidate restarts the engine, unless it has worked this long on its next bound."""
 _RESTARTS_PER_GROWTH, _GROWTH = 10, 5
 _CLAUSE_WORDS = 1_000_000
+_WORTH_ABSORBING = 50_000
 _DRAWS_PER_CLAUSE = 16
 _SAMPLED_CELLS = 300_000_000
 _CELLS_AT_ONCE = 2_000_000
@@ -91,6 +94,8 @@ def cheapest_lazily(
         if due and engine in ("auto", "search") and not conflicts.slack:
             more = near_misses(reduct, conflicts, wanted)
             clauses = bits.distinct(np.concatenate([clauses, more]))
+        if len(clauses) <= _WORTH_ABSORBING:
+            clauses = absorb(clauses, run.budget)
 
 
 def repaired(
@@ -127,21 +132,7 @@ def near_misses(reduct: Sequence[int], conflicts: Conflicts, wanted: int) -> Mas
     for attribute in random.permutation(reduct).tolist():
         if (fewer := conflicts.left_by([attribute], pairs)).block_area() >= draws:
             pairs = fewer
-    draws = min(draws, 2 * pairs.block_area())
-
-    # A source is drawn as often as its block has targets, so all pairs are equally likely.
-    sources, targets = np.flatnonzero(pairs.having(SOURCE)), np.flatnonzero(pairs.having(TARGET))
-    targets = targets[np.argsort(pairs.blocks[targets], kind="stable")]
-    counts = np.bincount(pairs.blocks[targets], minlength=pairs.block_count)
-    firsts, weights = counts.cumsum() - counts, counts[pairs.blocks[sources]]
-    drawn = np.repeat(sources, random.multinomial(draws, weights / weights.sum()))
-    blocks = pairs.blocks[drawn]
-    ends = pairs.objects[
-        np.stack([drawn, targets[firsts[blocks] + random.integers(counts[blocks])]])
-    ]
-    if pairs.labels is not None:
-        ends = ends[:, pairs.labels[ends[0]] != pairs.labels[ends[1]]]
-
+    ends = _drawn(pairs, min(draws, 2 * pairs.block_area()), random)
     found = []
     for part in np.array_split(ends, ends.size * conflicts.width // _CELLS_AT_ONCE + 1, axis=1):
         conflicts.budget.check()
@@ -149,3 +140,16 @@ def near_misses(reduct: Sequence[int], conflicts: Conflicts, wanted: int) -> Mas
     clauses = bits.distinct(np.concatenate(found))
     clauses = clauses[clauses.any(axis=1)]
     return clauses[np.argsort(bits.sizes(clauses), kind="stable")[:wanted]]
+
+
+def _drawn(pairs: Pairs, draws: int, random: np.random.Generator) -> Indices:
+    """A row of sources and a row of targets: at most `draws` pairs, all equally likely."""
+    sources, targets = np.flatnonzero(pairs.having(SOURCE)), np.flatnonzero(pairs.having(TARGET))
+    targets = targets[np.argsort(pairs.blocks[targets], kind="stable")]
+    counts = np.bincount(pairs.blocks[targets], minlength=pairs.block_count)
+    firsts, weights = counts.cumsum() - counts, counts[pairs.blocks[sources]]
+    sources = np.repeat(sources, random.multinomial(draws, weights / weights.sum()))
+    blocks = pairs.blocks[sources]
+    targets = targets[firsts[blocks] + random.integers(counts[blocks])]
+    ends = pairs.objects[np.stack([sources, targets])]
+    return ends if pairs.labels is None else ends[:, pairs.labels[ends[0]] != pairs.labels[ends[1]]]

@@ -115,7 +115,7 @@ class Proof:
             work = self._work - start
             if work < 3 * last_work:
                 stride *= 2
-            elif work > 16 * last_work > 0:
+            elif work > 8 * last_work > 0:
                 stride = max(1, stride // 2)
             last_work = work
 
