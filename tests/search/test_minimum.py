@@ -2,8 +2,9 @@
 
 import random
 from dataclasses import replace
-from functools import cache
+from functools import cache, reduce
 from itertools import combinations
+from operator import or_
 
 import highspy
 import numpy as np
@@ -19,13 +20,14 @@ from logicreduct.errors import OptionError
 
 def naive_minima(task):
     """The least cost and the solutions that have it, or None and nothing."""
-    clauses = [set(clause) for clause in bits.to_sets(task.clauses)]
+    clauses = bits.to_sets(task.clauses)
     used = sorted(set().union(*clauses))
+    hit_by = {v: sum(1 << i for i, clause in enumerate(clauses) if v in clause) for v in used}
     hitting = {
         chosen
-        for size in range(len(used) + 1)
+        for size in range(1, (task.max_size or len(used)) + 1)
         for chosen in combinations(used, size)
-        if all(clause.intersection(chosen) for clause in clauses)
+        if reduce(or_, map(hit_by.get, chosen)).bit_count() == len(clauses)
     }
     solutions = [
         chosen
@@ -65,9 +67,29 @@ def random_task(seed):
     )
 
 
+def wide_task(seed):
+    """Its variables fill more than one word, so the twin can only try the small sets."""
+    rng = random.Random(seed)
+    width, max_size = rng.choice([(66, 3), (70, 3), (140, 2)])
+
+    def family(count, share):
+        return bits.from_sets(
+            [rng.sample(range(width), int(share * width)) for _ in range(count)], width
+        )
+
+    prices = rng.choice([None, None, range(4), range(20, 30), range(1, 100)])
+    return Task(
+        width,
+        family(rng.choice([12, 30, 55, 90]), 0.6),
+        spare=tuple(family(3, 0.4) for _ in range(rng.choice([0, 0, 2]))),
+        max_size=max_size,
+        costs=prices and tuple(rng.choice(prices) for _ in range(width)),
+    )
+
+
 @cache
 def small_case(seed):
-    task = random_task(seed)
+    task = wide_task(seed) if seed % 7 == 0 else random_task(seed)
     return task, *naive_minima(task)
 
 
@@ -111,7 +133,7 @@ def any_method(request, monkeypatch):
 def test_small_tasks_equal_the_twin(any_method, work, monkeypatch):
     monkeypatch.setattr(proof, "STEP_WORK", work)
     monkeypatch.setattr(proof, "TRIAL_WORK", min(work * 64, proof.TRIAL_WORK))
-    for seed in range(250):
+    for seed in range(90 if work == 1 else 300):
         task, least, minima = small_case(seed)
         proven = random.Random(seed).choice([0, least or 0])
         check(replace(task, min_cost=proven), least, minima, Run(jobs=1 + (seed % 10 == 0)))

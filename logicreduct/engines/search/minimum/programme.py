@@ -51,7 +51,7 @@ def _cliques(pairs: Masks, width: int, budget: Budget) -> Masks:
 
     A hitting set holds all but one of a clique, which bounds far better than its edges do.
     """
-    edges = bits.to_sets(pairs)
+    edges = np.concatenate([*_members(pairs, budget)]).reshape(-1, 2).tolist()
     neighbours, covered = [0] * width, [0] * width
     for one, other in edges:
         neighbours[one] |= 1 << other

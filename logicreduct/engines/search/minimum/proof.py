@@ -21,6 +21,7 @@ from logicreduct.engines.task import Run
 
 STEP_WORK = 30_000_000
 TRIAL_WORK = 8_000_000
+_DEEPEST_WITHOUT_BOUNDS = 64
 _LOCAL_WORK = 400_000_000
 """The local search gets the geometric mean of this and the exact search's work, at most half."""
 
@@ -50,30 +51,33 @@ class Proof:
         self._work = self._local_work = 0
 
     def steps(self) -> Generator[None, None, None]:
-        unreached = self._walk_upper
-        while self._walk is not None and self._walk_upper == unreached:
-            self._run.budget.check()
-            self._search_locally(TRIAL_WORK // 32)
-        yield
         yield from self.choose_method()
         with closing(self._deepen(self.method, self.lower, self._run, self.quota)) as rising:
             for _ in rising:
                 yield
 
     def choose_method(self) -> Iterator[None]:
+        """Find a first solution, and hold the trials. An easy task ends here."""
+        unreached = self._walk_upper
+        while self._walk is not None and self._walk_upper == unreached:
+            self._run.budget.check()
+            self._search_locally(TRIAL_WORK // 32)
+        yield
         problem, budget = self._problem, self._run.budget
         width = len(problem.costs)
         # No bound prunes where even the shortest clauses hold a third of the variables.
         if bits.sizes(problem.rows[:width]).mean() > width / 3:
             return
-        reached = yield from self._try(self.method, 0)
+        reached = -1
+        if len(self.best or ()) <= _DEEPEST_WITHOUT_BOUNDS:
+            reached = yield from self._try(self.method, 0)
         if self.lower < self.upper:
             programme = programme_of(problem, budget)
             bound, root = sparse.root_bound(programme, self.method.root, TRIAL_WORK // 4)
             rival = Method(sparse.step, programme, root)
             if (yield from self._try(rival, bound)) > reached:
-                # A step starts by filtering the whole programme, which must not be most of it.
                 self.method = rival
+                # A step starts by filtering the whole programme, which must not be most of it.
                 self.quota *= min(4, 1 + len(programme.members) // 250_000)
 
     def _try(self, method: Method, lower: int) -> Generator[None, None, int]:
