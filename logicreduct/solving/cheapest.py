@@ -27,6 +27,8 @@ from logicreduct.solving.space import Improvements
 
 _SECONDS_TO_GIVE_UP = 2.0
 """A failed candidate restarts the engine, unless it has worked this long on its next bound."""
+_FIRST_SECONDS = 0.7
+"""Nor does it at first, so that a short time limit leaves a lower bound worth having."""
 _RESTARTS_PER_GROWTH, _GROWTH = 10, 5
 _CLAUSE_WORDS = 1_000_000
 _WORTH_ABSORBING = 50_000
@@ -65,7 +67,7 @@ def cheapest_lazily(
     """Bounds for a function of which only `clauses` are known. Nothing may be required."""
     if not conflicts.suffices(selection.allowed(conflicts.width)):
         return
-    lower, upper = 0, math.inf
+    lower, upper, started = 0, math.inf, time.monotonic()
     for restarts in itertools.count(1):
         missed: list[Masks] = []
         last_rise = time.monotonic()
@@ -74,7 +76,8 @@ def cheapest_lazily(
             for bounds in search:
                 if bounds.lower > lower:
                     lower, last_rise = bounds.lower, time.monotonic()
-                at_stake = time.monotonic() - last_rise
+                now = time.monotonic()
+                free = now - last_rise < _SECONDS_TO_GIVE_UP and now - started > _FIRST_SECONDS
                 yield Bounds(lower)
                 if bounds.best is not None and selection.cost(bounds.best) < upper:
                     reduct, more = repaired(bounds.best, conflicts, selection)
@@ -83,7 +86,7 @@ def cheapest_lazily(
                         yield Bounds(lower, reduct)
                     if len(more):
                         missed.append(more)
-                if lower >= upper or (missed and at_stake < _SECONDS_TO_GIVE_UP):
+                if lower >= upper or (missed and free):
                     break
         if not missed or lower >= upper:
             return

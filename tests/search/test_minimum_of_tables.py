@@ -34,6 +34,7 @@ def test_learning_clauses_ends_on_the_cheapest_of_all_reducts(
 ):
     monkeypatch.setattr(cheapest, "_RESTARTS_PER_GROWTH", restarts_per_growth)
     monkeypatch.setattr(cheapest, "_SECONDS_TO_GIVE_UP", seconds_to_give_up)
+    monkeypatch.setattr(cheapest, "_FIRST_SECONDS", -1)
     table = random_table(seed)
     costs = tuple(np.random.default_rng(seed).integers(0, 9, 14).tolist()) if seed > 3 else None
     selection = Selection(costs=costs, forbidden=frozenset({0} if seed % 4 == 1 else ()))

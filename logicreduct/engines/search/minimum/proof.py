@@ -21,7 +21,7 @@ from logicreduct.engines.task import Run
 
 STEP_WORK = 30_000_000
 TRIAL_WORK = 8_000_000
-_DEEPEST_WITHOUT_BOUNDS = 64
+_DEEPEST_WITHOUT_BOUNDS = 24
 _LOCAL_WORK = 400_000_000
 """The local search gets the geometric mean of this and the exact search's work, at most half."""
 
