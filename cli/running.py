@@ -21,6 +21,7 @@ DONE, NO, BAD_INPUT, TIME_LIMIT, INTERRUPTED = 0, 1, 2, 3, 130
 
 _FILES_READ = ("table", "costs", "rules", "train")
 _FILES_WRITTEN = ("output", "save")
+_STATED = ("tolerance", "epsilon", "discretize")
 _FORMATS = {".txt": "text", ".json": "json", ".jsonl": "jsonl", ".csv": "csv"}
 _STOPS = {
     "limit": ("--limit was reached", DONE),
@@ -144,7 +145,8 @@ class _Job:
         # Rules have a criterion only when they keep to a reduct.
         wanted = "reduct" not in self._takes or {"reduct", "preserve"} & self._given.keys()
         applies = "preserve" in self._takes and bool(wanted)
-        self._console.say(table.summary() + criterion * applies)
+        stated = (f", {name} {self._given[name]}" for name in _STATED if name in self._given)
+        self._console.say(table.summary() + criterion * applies + "".join(stated))
         return table
 
 

@@ -17,6 +17,8 @@ def minimal(
 ) -> Any:
     """Find a smallest or cheapest reduct, and prove that none is better.
 
+    Often several tie, and this gives any one of them; --all lists them.
+
     Example: `logicreduct minimal examples/flu.csv --costs examples/flu-costs.csv`
     """
     return lr.minimal(table, all=all, limit=limit, costs=costs, **options)

@@ -5,10 +5,10 @@ import typer
 import logicreduct as lr
 from logicreduct.cli.options import SEARCH, Costs, Names
 from logicreduct.cli.running import command
-from logicreduct.text import counted
+from logicreduct.text import name_list
 
 
-@command(SEARCH, remark=lambda table: f"kept {counted(len(table.attributes), 'attribute')}")
+@command(SEARCH, remark=lambda table: f"kept {name_list(table.attributes)}")
 def reduce(
     table: Any,
     attributes: Annotated[
@@ -18,6 +18,8 @@ def reduce(
     **options: Any,
 ) -> Any:
     """Write the table cut down to a reduct, with every kept cell as it was typed.
+
+    It is written as CSV, or as TSV, gzip or Parquet by the ending of --output.
 
     Example: `logicreduct reduce examples/flu.csv -o short.csv`
     """

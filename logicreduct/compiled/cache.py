@@ -80,7 +80,7 @@ def _cache_lock() -> FileLock:
 
 @functools.cache
 def _announce() -> None:
-    notice("compiling the search for this machine; this happens once, outside any time limit")
+    notice("compiling for this machine: once for each kind of search, outside any time limit")
 
 
 class _OnStart(event.Listener):

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from logicreduct.heuristics.goal import Goal, Step
-from logicreduct.roughsets.pairs import SOURCE
 
 FITNESSES = ("dependency", "pairs")
 
@@ -25,8 +24,8 @@ class Evolution:
 def fittest(goal: Goal, evolution: Evolution) -> list[list[int]]:
     """The best few sets that were bred. They may be neither sufficient nor irreducible."""
     problem, allowed = goal.problem, np.array(goal.allowed)
-    conflicts, objects = problem.conflicts, problem.table.objects
-    sources = len(np.unique(conflicts.pairs.objects[conflicts.pairs.having(SOURCE)]))
+    conflicts, objects = problem.conflicts.for_counting(), problem.table.objects
+    sources = np.count_nonzero(conflicts.pairs.degrees(objects))
     discernible = max(1, int(conflicts.confusions(conflicts.pairs).sum()))
 
     @functools.cache

@@ -123,6 +123,8 @@ def classify(
         budget = trainer.problem.run.budget
         if method == "granular":
             return _by_granules(rows, trainer, reading or {})
+        # Some time is kept for predicting, even if learning has to stop early.
+        trainer.problem = trainer.problem.restarted(0.7 * budget.remaining)
         rules = trainer.learn(trainer.table)
         statement = rules.statement
     else:

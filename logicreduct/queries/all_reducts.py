@@ -35,7 +35,7 @@ def reducts(table: Source, *, limit: int | None = None, **options: Unpack[Option
 class Reducts(Listing):
     """An iterator over reducts, in the engine's order.
 
-    `reducts` (a sorted list) and `write` always start from the first, with the full time limit.
+    `reducts` (a list) and `write` always start from the first, with the full time limit.
     """
 
     keys = ("reducts",)

@@ -53,6 +53,7 @@ class Regions(Result):
     classes: list[Region]
     positive: list[int] | None
     dependency: float | None
+    labels: dict[int, str]
 
     def rows(self) -> Rows:
         if not self.decision:
@@ -66,21 +67,23 @@ class Regions(Result):
     def blocks(self) -> Iterator[Block]:
         yield f"attributes: {name_list(self.attributes)}"
         if sets := self.characteristic_sets:
-            yield "\n".join(f"K({x}) = {_braced(members)}" for x, members in sets.items())
+            yield "\n".join(
+                f"K({printable(self.labels.get(x, x))}) = {self._braced(members)}"
+                for x, members in sets.items()
+            )
         for c in self.classes:
             yield (
-                f"class {printable(c.decision)}: {_braced(c.objects)}\n"
-                f"  {self.approximation} lower: {_braced(c.lower)}\n"
-                f"  {self.approximation} upper: {_braced(c.upper)}\n"
-                f"  boundary: {_braced(c.boundary)}\n"
+                f"class {printable(c.decision)}: {self._braced(c.objects)}\n"
+                f"  {self.approximation} lower: {self._braced(c.lower)}\n"
+                f"  {self.approximation} upper: {self._braced(c.upper)}\n"
+                f"  boundary: {self._braced(c.boundary)}\n"
                 f"  accuracy: {len(c.lower)}/{len(c.upper)} = {c.accuracy:.3f}"
             )
         if self.positive is not None:
-            yield f"positive region: {_braced(self.positive)}\ndependency: {self.dependency:.6g}"
+            yield f"positive region: {self._braced(self.positive)}\ndependency: {self.dependency:.6g}"
 
-
-def _braced(objects: list[int]) -> str:
-    return f"{{{', '.join(map(str, objects))}}}"
+    def _braced(self, objects: list[int]) -> str:
+        return f"{{{printable(', '.join(str(self.labels.get(x, x)) for x in objects))}}}"
 
 
 def regions(
@@ -118,7 +121,9 @@ def regions(
             positive = _numbers(read, similarity.positive(approximation))
             dependency = len(positive) / read.objects
     names = problem.named(chosen)
-    return Regions(problem.statement, names, approximation, sets, classes, positive, dependency)
+    return Regions(
+        problem.statement, names, approximation, sets, classes, positive, dependency, problem.labels
+    )
 
 
 def _numbers(table: Table, objects: Flags) -> list[int]:

@@ -1,6 +1,6 @@
 """Is this set a reduct, and why."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Literal, Unpack
 
@@ -32,8 +32,9 @@ class Witness:
     attribute: str | None = None
     attributes: tuple[str, ...] | None = None
 
-    def __str__(self) -> str:
-        name, objects = printable(self.attribute), " and ".join(map(str, self.objects))
+    def reason(self, labels: Mapping[int, str]) -> str:
+        name = printable(self.attribute)
+        objects = " and ".join(printable(labels.get(x, x)) for x in self.objects)
         without = "" if self.attribute is None else f"{name} is needed: without it, "
         return {
             "confused": f"it confuses objects {objects}, which must stay separated",
@@ -55,6 +56,7 @@ class Check(Result):
     sufficient: bool
     reduct: bool
     witnesses: list[Witness]
+    labels: dict[int, str]
 
     def __bool__(self) -> bool:
         return self.reduct
@@ -69,12 +71,12 @@ class Check(Result):
         yield "sufficient", "reduct", "kind", "attribute", "objects", "reason"
         for w in self.witnesses:
             objects = " ".join(map(str, w.objects))
-            yield self.sufficient, self.reduct, w.kind, w.attribute, objects, str(w)
+            yield self.sufficient, self.reduct, w.kind, w.attribute, objects, w.reason(self.labels)
         if not self.witnesses:
             yield self.sufficient, self.reduct, None, None, None, None
 
     def blocks(self) -> Iterator[Block]:
-        reasons = (f"\n  {witness}" for witness in self.witnesses)
+        reasons = (f"\n  {witness.reason(self.labels)}" for witness in self.witnesses)
         yield f"{name_list(self.attributes)}: {self._verdict}{''.join(reasons)}"
 
 
@@ -92,7 +94,9 @@ def check(table: Source, attributes: Names, **options: Unpack[CriterionOptions])
         witnesses = list(explain(problem, chosen))
     sufficient = all(w.attribute is not None or w.kind == "smaller" for w in witnesses)
     reduct = sufficient and not any(w.kind in ("redundant", "smaller") for w in witnesses)
-    return Check(problem.statement, problem.named(chosen), sufficient, reduct, witnesses)
+    return Check(
+        problem.statement, problem.named(chosen), sufficient, reduct, witnesses, problem.labels
+    )
 
 
 def _pair_witnesses(problem: Problem, chosen: list[int]) -> Iterator[Witness]:

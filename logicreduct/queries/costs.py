@@ -11,6 +11,7 @@ from typing import Any, Self
 from logicreduct.budget import notice
 from logicreduct.errors import OptionError
 from logicreduct.files import FilePath
+from logicreduct.readers.wording import listed
 from logicreduct.table import read_costs
 
 CostSource = Mapping[str, Any] | FilePath
@@ -29,11 +30,16 @@ class Costs:
 
     @classmethod
     def of(cls, source: CostSource, names: Sequence[str]) -> Self:
-        given = read_costs(source) if isinstance(source, str | os.PathLike) else dict(source)
+        if isinstance(source, str | os.PathLike):
+            source = read_costs(source, names=names)
+        if not hasattr(source, "keys") or hasattr(source, "columns"):
+            raise OptionError("costs must map each attribute to a number, or be a file's path")
+        given = dict(source)
         if absent := [name for name in names if name not in given]:
-            more = f" and {len(absent) - 1} more" if len(absent) > 1 else ""
+            unmatched = [str(name) for name in given if name not in names]
             raise OptionError(
-                f"--costs has no cost for {absent[0]!r}{more}; give every attribute one"
+                f"--costs has no cost for {listed(absent)}; give every attribute one"
+                + f", spelt as in the table. It has {listed(unmatched)}" * bool(unmatched)
             )
         if strays := sorted(given.keys() - set(names), key=str):
             notice(f"--costs names what is no attribute, which is ignored: {strays[0]!r}")

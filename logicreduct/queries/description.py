@@ -29,6 +29,7 @@ class Info(Result):
         "significance",
         "values",
         "missing_cells",
+        "intervals",
     )
     statement: Statement
     objects: int
@@ -43,6 +44,8 @@ class Info(Result):
     """γ(C) − γ(C ∖ {a}), for each attribute a."""
     values: dict[str, int]
     missing_cells: dict[str, int]
+    intervals: dict[str, list[str]]
+    """What `discretize` made of each column that it cut."""
 
     def rows(self) -> Rows:
         yield "attribute", "values", "missing", "significance"
@@ -62,6 +65,11 @@ class Info(Result):
         }
         yield "\n".join(f"{name}: {fact}" for name, fact in facts.items() if fact is not None)
         yield (row[: 4 if self.decision else 3] for row in self.rows())
+        if self.intervals:
+            yield [
+                ("attribute", "intervals"),
+                *((n, "; ".join(i)) for n, i in self.intervals.items()),
+            ]
 
 
 def info(table: Source, **options: Unpack[TableOptions]) -> Info:
@@ -96,4 +104,9 @@ def info(table: Source, **options: Unpack[TableOptions]) -> Info:
         significance,
         {column.name: len(column.values) for column in read.columns},
         {column.name: int(np.count_nonzero(column.codes < 0)) for column in read.columns},
+        {
+            cut.name: list(cut.values)
+            for cut, given in zip(read.columns, problem.table_as_given.columns, strict=True)
+            if cut is not given
+        },
     )

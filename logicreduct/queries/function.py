@@ -67,13 +67,16 @@ class Matrix(Result):
     """A pair whose two orders have the same attributes is given once, the earlier object first."""
     unabsorbed: list[Clause]
     clauses: list[Clause]
+    labels: dict[int, str]
 
     def rows(self) -> Rows:
         yield "object", "other", "attributes"
         yield from ((*entry.objects, name_list(entry.attributes)) for entry in self.entries)
 
     def blocks(self) -> Iterator[Block]:
-        yield self._grid() or self.rows()
+        if grid := self._grid():
+            yield "What separates the column's object from the row's (blank: the pair gives no clause)"
+        yield grid or self.rows()
         yield f"f = {printable(formula(self.unabsorbed))}"
         yield f"after absorption:\nf = {printable(formula(self.clauses))}"
 
@@ -83,8 +86,10 @@ class Matrix(Result):
         columns, rows = (sorted({pair[side] for pair in cells}) for side in (0, 1))
         if not 0 < len(columns) <= _GRID_OBJECTS:
             return None
-        lines = ([str(y), *(cells.get((x, y), "") for x in columns)] for y in rows)
-        grid = [["", *map(str, columns)], *lines]
+        lines = (
+            [str(self.labels.get(y, y)), *(cells.get((x, y), "") for x in columns)] for y in rows
+        )
+        grid = [["", *(str(self.labels.get(x, x)) for x in columns)], *lines]
         return grid if max(map(len, aligned(grid).split("\n"))) <= _GRID_CHARACTERS else None
 
 
@@ -105,7 +110,9 @@ def matrix(table: Source, **options: Unpack[CriterionOptions]) -> Matrix:
             )
         clauses = function_of(problem).clauses
         entries = _entries(problem)
-    return Matrix(problem.statement, entries, [entry.attributes for entry in entries], clauses)
+    return Matrix(
+        problem.statement, entries, [entry.attributes for entry in entries], clauses, problem.labels
+    )
 
 
 def _entries(problem: Problem) -> list[Entry]:

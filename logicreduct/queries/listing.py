@@ -28,8 +28,8 @@ class Listing(Result):
 
     @cached_property
     def reducts(self) -> list[tuple[str, ...]]:
-        """All of them, by size and then in column order."""
-        return list(self._named(in_order(self.batches())))
+        """All of them; up to 100,000 are sorted by size, and then in column order."""
+        return list(self._named(_held_back(self.batches())))
 
     def _named(self, batches: Iterable[Sets]) -> Iterator[tuple[str, ...]]:
         names = np.array(self.names, object)

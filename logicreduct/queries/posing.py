@@ -35,8 +35,14 @@ def pose(
     max_size: int | None = None,
     jobs: int | None = None,
     scheduler: Any = None,
+    **unknown: Any,
 ) -> Problem:
     """Check the options, and start the clock."""
+    for keyword in unknown:
+        raise OptionError(
+            f"there is no option {keyword!r} here; options for reading, such as decision, "
+            "go to read_table or Table"
+        )
     if isinstance(source, str | os.PathLike):
         source = read_cnf(source) if Cnf.is_file(source) else read_table(source)
     elif not isinstance(source, Table | Cnf):
@@ -71,7 +77,7 @@ def pose(
     forbidden = frozenset(numbered(forbid, source.attributes, "--forbid"))
     for attribute in required & forbidden:
         raise OptionError(f"{source.attributes[attribute]!r} is in both --require and --forbid")
-    selection = Selection(required, forbidden, max_size)
+    selection = Selection(required, forbidden, None if max_size is None else int(max_size))
     run = Run(Budget(time_limit), jobs or _available_cores(), scheduler)
     return Problem(source, criterion, epsilon, tolerance, discretize, selection, engine, run)
 

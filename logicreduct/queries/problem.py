@@ -21,6 +21,7 @@ from logicreduct.solving import (
     Selection,
     Space,
     TableSpace,
+    ToleranceSpace,
 )
 from logicreduct.table import DONT_CARE, Table
 
@@ -48,6 +49,12 @@ class Problem:
     def named(self, attributes: Iterable[int]) -> tuple[str, ...]:
         return tuple(self.names[a] for a in sorted(attributes))
 
+    @property
+    def labels(self) -> dict[int, str]:
+        """The label of each object's number, where the table has a column of them."""
+        table = self.table_as_given
+        return dict(zip(table.row_numbers.tolist(), table.labels or (), strict=False))
+
     def numbered(self, names: Names | None, option: str) -> list[int]:
         return numbered(names, self.names, option)
 
@@ -57,9 +64,17 @@ class Problem:
 
     @property
     def statement(self) -> Statement:
-        return Statement(
-            self.source.decision, self.criterion, self.source.missing, self.engine, self.stopped
-        )
+        options = {
+            "epsilon": None if self.epsilon is None else float(self.epsilon),
+            "tolerance": None if self.tolerance is None else float(self.tolerance),
+            "discretize": None if self.discretize == "none" else self.discretize,
+            "require": list(self.named(self.selection.required)) or None,
+            "forbid": list(self.named(self.selection.forbidden)) or None,
+            "max_size": self.selection.max_size,
+        }
+        given = {option: value for option, value in options.items() if value is not None}
+        stated = self.source.decision, self.criterion, self.source.missing, self.engine
+        return Statement(*stated, self.stopped, given)
 
     @property
     def table_as_given(self) -> Table:
@@ -113,9 +128,10 @@ class Problem:
             return ClauseSpace(*means, self.source.masks)
         if not self.is_monotone:
             return self.concept_space()
+        if self.conflicts.slack:
+            return ToleranceSpace(*means, self.conflicts.for_counting(), few)
         if (
             (self.engine, self.criterion) == ("clingo", "positive")
-            and not self.tolerance
             and self.table.objects <= _OBJECTS_FOR_TABLE_LEVEL_ASP
             and (self.table.codes < 0).any()
         ):

@@ -46,5 +46,7 @@ def reduce(
     criterion = {k: v for k, v in options.items() if k in CriterionOptions.__annotations__}
     verdict = check(whole, attributes, **criterion)  # type: ignore[arg-type]
     if not verdict.sufficient:
-        notice(f"these attributes are not sufficient: {verdict.witnesses[0]}")
+        notice(
+            f"these attributes are not sufficient: {verdict.witnesses[0].reason(verdict.labels)}"
+        )
     return whole.select(verdict.attributes)

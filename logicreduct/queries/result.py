@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from decimal import Decimal
 from itertools import chain
 from typing import Any, BinaryIO, ClassVar
@@ -29,6 +29,8 @@ class Statement:
     missing: str | None
     engine: str
     stopped: StopReason | None = None
+    options: dict[str, Any] = field(default_factory=dict)
+    """The other options that change the answer, where they were given."""
 
 
 class Result:
@@ -57,6 +59,11 @@ class Result:
         return self.statement.engine
 
     @property
+    def options(self) -> dict[str, Any]:
+        """The given options that change the answer, such as `tolerance` or `forbid`."""
+        return self.statement.options
+
+    @property
     def stopped(self) -> StopReason | None:
         """Why the answer is partial: "time-limit", "interrupt" or "limit"."""
         return self.statement.stopped
@@ -81,7 +88,7 @@ class Result:
         return dict(json.loads(to_json(self._fields(self.keys))))
 
     def _fields(self, keys: Sequence[str]) -> dict[str, Any]:
-        stated = "decision", "criterion", "missing", "engine"
+        stated = "decision", "criterion", "missing", "engine", "options"
         return {key: getattr(self, key) for key in (*stated, *keys, "complete")}
 
     def write(self, target: FilePath | BinaryIO, format: str = "text") -> None:

@@ -84,8 +84,8 @@ class _Survey:
     def _space(self) -> Space:
         """The first part to use it, normally the core, pays for building the function."""
         problem, selection = self._problem, self._selection
-        if not problem.is_monotone:
-            return problem.concept_space()
+        if not problem.is_monotone or problem.conflicts.slack:
+            return problem.space()
         means = self._width, problem.engine, problem.run
         space = TableSpace(*means, problem.conflicts).built(
             selection, 0.8 * self._schedule.remaining

@@ -1,8 +1,9 @@
 """Test sets of attributes against the pairs that must stay separated, without any matrix."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Self, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,10 +11,12 @@ from numpy.typing import NDArray
 from logicreduct import bits
 from logicreduct.bits import Masks
 from logicreduct.budget import Budget
+from logicreduct.roughsets.pair_matrix import PairMatrix
 from logicreduct.roughsets.pairs import Pairs
 from logicreduct.roughsets.separation import Indices, clauses_between
 from logicreduct.table import Table
 
+_OBJECTS_AT_ONCE = 50_000
 _SAMPLED_SOURCES = 200
 _SAMPLED_CELLS = 20_000_000
 
@@ -34,6 +37,11 @@ class Conflicts:
     def width(self) -> int:
         return len(self.table.attributes)
 
+    def for_counting(self) -> Self:
+        """The same, but quicker on a small table. It cannot name pairs, or give their clauses."""
+        matrix = PairMatrix.of(self.pairs, self.table)
+        return self if matrix is None else replace(self, pairs=cast(Pairs, matrix))
+
     def left_by(self, attributes: Iterable[int], pairs: Pairs | None = None) -> Pairs:
         """The pairs, of all or of those given, that the attributes leave unseparated."""
         start = self.pairs if pairs is None else pairs
@@ -50,6 +58,19 @@ class Conflicts:
     def confusions(self, left: Pairs) -> NDArray[np.int64]:
         """For each x, how many of the pairs (x, y) that are left could have been separated."""
         return left.degrees(self.table.objects) - self._inseparable_degrees
+
+    def confusions_with_each(self, attributes: Sequence[int], left: Pairs) -> NDArray[np.int64]:
+        """Two rows: the objects, and the pairs, that stay confused with each attribute added."""
+        found = [np.zeros((2, 0), np.int64)]
+        step = _OBJECTS_AT_ONCE // self.table.objects + 1
+        for start in range(0, len(attributes), step):
+            self.budget.check()
+            some = np.array(attributes[start : start + step])
+            each = left.degrees_with_each(self.table, some) - self._inseparable_degrees
+            found.append(
+                np.stack([np.count_nonzero(each, axis=1), each.sum(axis=1, dtype=np.int64)])
+            )
+        return np.concatenate(found, axis=1)
 
     def tolerates(self, left: Pairs) -> bool:
         return not left or int(np.count_nonzero(self.confusions(left))) <= self.slack
@@ -107,13 +128,18 @@ class Conflicts:
 
     def _outside_maximal_failure(self, attributes: Sequence[int], left: Pairs) -> list[int]:
         """Grow a failing set until it is maximal: every sufficient set has something else."""
-        outside = []
-        for attribute in sorted(set(range(self.width)) - set(attributes)):
-            grown = self.left_by([attribute], left)
-            if self.tolerates(grown):
-                outside.append(attribute)
-            else:
-                left = grown
+        outside: list[int] = []
+        rest = np.setdiff1d(np.arange(self.width), attributes)
+        while len(rest):
+            confused = self.confusions_with_each(rest.tolist(), left)[0]
+            outside += rest[confused <= self.slack].tolist()
+            # The weakest go in first, which keeps the clause short, and many at a time.
+            rest = rest[np.argsort(-confused, kind="stable")[: np.sum(confused > self.slack)]]
+            stride = len(rest)
+            while len(rest) and stride:
+                if not self.tolerates(grown := self.left_by(rest[:stride].tolist(), left)):
+                    left, rest = grown, rest[stride:]
+                stride //= 2
         return outside
 
     def _sampled_clauses(self, left: Pairs, confused: Indices) -> Masks:

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from logicreduct.budget import Budget
 from logicreduct.errors import LimitError
 from logicreduct.roughsets.partition import Keys, missing_counts, packable_groups, renumber, split
-from logicreduct.roughsets.separation import Flags, Indices
+from logicreduct.roughsets.separation import Codes, Flags, Indices
 from logicreduct.table import DONT_CARE, Table
 
 SOURCE, TARGET = 1, 2
@@ -124,6 +124,21 @@ class Pairs:
                 )
         return self._joined(parts)
 
+    def degrees_with_each(self, table: Table, attributes: Indices) -> NDArray[np.int64]:
+        """Shape (attributes, objects): the degrees if that one attribute were to separate too."""
+        assert self.labels is not None
+        copies = np.arange(len(attributes))[:, None]
+        side_by_side = Pairs(
+            (copies * table.objects + self.objects).reshape(-1),
+            (copies * self.block_count + self.blocks).reshape(-1),
+            np.tile(self.roles, len(attributes)),
+            len(attributes) * self.block_count,
+            np.tile(self.labels, len(attributes)),
+        )
+        cells = table.codes[attributes].take(self.objects, axis=1).reshape(-1)
+        left = side_by_side._split_by_cells(cells, int(table.cardinalities[attributes].max()))
+        return left.degrees(len(attributes) * table.objects).reshape(len(attributes), -1)
+
     def _split_by_incomplete(
         self, table: Table, attributes: Sequence[int], budget: Budget
     ) -> Iterator[Self]:
@@ -137,12 +152,12 @@ class Pairs:
                     yield from half._split_by_incomplete(table, attributes[done:], budget)
                 return
             budget.check()
-            pairs = pairs._split_by_cells(table, attribute)
+            cells = table.codes[attribute].take(pairs.objects)
+            pairs = pairs._split_by_cells(cells, int(table.cardinalities[attribute]))
         yield pairs
 
-    def _split_by_cells(self, table: Table, attribute: int) -> Self:
+    def _split_by_cells(self, cells: Codes, values: int) -> Self:
         """X × Y becomes (X missing) × Y, (X known) × (Y is *), and X_v × Y_v for each value v."""
-        cells = table.codes[attribute].take(self.objects)
         known, starred = cells >= 0, cells == DONT_CARE
         as_source, as_target = self.roles & SOURCE, self.roles & TARGET
         blind_sources, open_targets = as_source * ~known, as_target * starred
@@ -155,7 +170,7 @@ class Pairs:
             ),
             (cells.astype(np.int64) + 2, self.roles * known),
         ]
-        radix = int(table.cardinalities[attribute]) + 2
+        radix = values + 2
         keys = np.concatenate([(self.blocks * radix + key)[roles != 0] for key, roles in children])
         blocks, count = renumber(keys, self.block_count * radix)
         return replace(

@@ -5,6 +5,7 @@ from logicreduct.solving.concept_space import CONCEPT_ENGINES, AspTableSpace, Co
 from logicreduct.solving.selection import Selection
 from logicreduct.solving.space import NothingSelected, Space
 from logicreduct.solving.table_space import TableSpace
+from logicreduct.solving.tolerance_space import ToleranceSpace
 
 __all__ = [
     "CONCEPT_ENGINES",
@@ -15,4 +16,5 @@ __all__ = [
     "Selection",
     "Space",
     "TableSpace",
+    "ToleranceSpace",
 ]

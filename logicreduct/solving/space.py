@@ -5,8 +5,6 @@ from collections.abc import Generator, Iterable, Iterator
 from contextlib import closing
 from dataclasses import dataclass, replace
 
-import numpy as np
-
 from logicreduct.engines.task import Bounds, Run, Sets, Tally, tallies_of
 from logicreduct.solving.selection import Selection
 
@@ -74,6 +72,7 @@ class Space(ABC):
 def holding_required(batches: Iterable[Sets], selection: Selection) -> Batches:
     """Select by `required` afterwards, where there are no clauses to state it with."""
     for batch in batches:
-        held = np.isin(batch, list(selection.required)).sum(axis=1) == len(selection.required)
-        if held.any():
-            yield batch[held]
+        for attribute in selection.required:
+            batch = batch[(batch == attribute).any(axis=1)]
+        if len(batch):
+            yield batch

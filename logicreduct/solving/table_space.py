@@ -1,7 +1,7 @@
 """The reducts of a table under a monotone criterion: build the function, or learn it on the way."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import closing, suppress
 from dataclasses import dataclass, field, replace
 
@@ -41,16 +41,19 @@ class TableSpace(Space):
 
     def _function(self, selection: Selection, seconds: float = math.inf) -> ClauseSpace:
         """The clauses known so far. They are built on first use."""
-        if self._known is None and self.conflicts.slack:
-            self._known = bits.from_sets([], self.width)
-        elif self._known is None:
-            most: float = _CLAUSES_FOR_FEW
-            if selection.required:
-                most = seconds = math.inf
-            elif not self.few:
-                most = max(2 * most, _CLAUSE_WORDS_FOR_ALL // bits.words_for(self.width))
-            self._known, self._complete = build_clauses(self.conflicts, most, seconds)
+        if self._known is None:
+            self._known, self._complete = self._build(selection, seconds)
         return ClauseSpace(self.width, self.engine, self.run, self._known)
+
+    def _build(self, selection: Selection, seconds: float) -> tuple[Masks, bool]:
+        if selection.required:
+            return build_clauses(self.conflicts)
+        many = max(2 * _CLAUSES_FOR_FEW, _CLAUSE_WORDS_FOR_ALL // bits.words_for(self.width))
+        return build_clauses(self.conflicts, _CLAUSES_FOR_FEW if self.few else many, seconds)
+
+    def _reducts_near(self, start: Sequence[int], selection: Selection) -> list[tuple[int, ...]]:
+        """Selected reducts to be had from a failing set, where learning clauses is slow."""
+        return []
 
     def built(self, selection: Selection, seconds: float) -> Space:
         """The function's own space, if all of it can be built in that time. Otherwise this one."""
@@ -102,7 +105,11 @@ class TableSpace(Space):
     def _checked(self, function: ClauseSpace, selection: Selection) -> Batches:
         """A minimal hitting set of some clauses is a reduct if it suffices, or else shows more."""
         seen: set[bytes] = set()
+        failed: list[int] = []
         while True:
+            for batch in batches_of(self._reducts_near(failed, selection)):
+                yield from (row[None] for row in batch if row.tobytes() not in seen)
+                seen.update(row.tobytes() for row in batch)
             missed, failures = function.clauses[:0], 0
             with closing(function.reducts(selection)) as batches:
                 for candidate in (row for batch in batches for row in batch):
@@ -113,7 +120,11 @@ class TableSpace(Space):
                     if not bits.meets(missed, bits.from_set(chosen, self.width)).all():
                         failures += 1
                     elif len(more := self.conflicts.missed_clauses(chosen)):
-                        missed, failures = np.concatenate([missed, more]), failures + 1
+                        missed, failures, failed = (
+                            np.concatenate([missed, more]),
+                            failures + 1,
+                            chosen,
+                        )
                     else:
                         seen.add(candidate.tobytes())
                         yield from batches_of([chosen])

@@ -1,5 +1,6 @@
 """The two-column table of `--costs`."""
 
+from collections.abc import Collection
 from decimal import Decimal
 
 from logicreduct.errors import InputError
@@ -13,7 +14,11 @@ from logicreduct.table.reading import check_options
 
 
 def read_costs(
-    path: FilePath, *, decimal: str | None = None, encoding: str | None = None
+    path: FilePath,
+    *,
+    names: Collection[str] = (),
+    decimal: str | None = None,
+    encoding: str | None = None,
 ) -> dict[str, Decimal]:
     """Read attributes and their exact costs from two columns, with or without a header."""
     check_options("marked", decimal, None)
@@ -25,12 +30,12 @@ def read_costs(
             raise InputError(
                 f"--costs needs two columns, attribute and cost, but this has {len(cells):,}"
             )
-        rows = _below_header(list(zip(*cells, strict=True)))
+        rows = _below_header(list(zip(*cells, strict=True)), names)
         for name, text in rows:
             if not name or not allowed(text, decimal):
                 raise InputError(
                     f"the cost of {quoted(name)} is {quoted(text)}; give a name and a number "
-                    "in each row"
+                    "in each row, with no unit"
                 )
         numbers = read_numbers([cost for _, cost in rows], decimal)
         if not rows or not numbers:
@@ -47,10 +52,14 @@ def read_costs(
         return costs
 
 
-def _below_header(rows: list[tuple[str, ...]]) -> list[tuple[str, ...]]:
+def _below_header(rows: list[tuple[str, ...]], names: Collection[str]) -> list[tuple[str, ...]]:
     """A header is a row whose cost is a word, with nothing but titles above it."""
-    for number, (_, cost) in enumerate(rows, 1):
+    for number, (name, cost) in enumerate(rows, 1):
         if cost:
             is_word = not numerals(cost) and cost not in LOST_TOKENS and not cost[0].isdigit()
-            return rows[number:] if is_word else rows
+            return (
+                rows[number:]
+                if is_word and not (name in names and len(rows) == len(names))
+                else rows
+            )
     return rows

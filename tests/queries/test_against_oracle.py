@@ -8,6 +8,7 @@ from support import ENGINES, name, named, table_of
 
 import logicreduct as lr
 from logicreduct.clauses import building
+from logicreduct.roughsets import pair_matrix
 from logicreduct.solving import table_space
 
 
@@ -74,7 +75,8 @@ def test_every_criterion_on_every_engine(criterion, engine):
 
 
 @pytest.mark.parametrize("engine", ENGINES)
-def test_tolerance(engine):
+def test_tolerance(engine, monkeypatch):
+    monkeypatch.setattr(pair_matrix, "MAX_OBJECTS", 7)
     for seed, table, oracle, epsilon in cases("positive", range(30)):
         tolerance = (0, 0.1, 0.2, 0.25, 0.5, 1)[seed // 2 % 6]
         reducts = oracle.reducts(tolerance=tolerance)

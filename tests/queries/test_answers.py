@@ -3,6 +3,7 @@ import io
 import itertools
 import json
 import pickle
+import random
 from decimal import Decimal
 
 import pytest
@@ -146,3 +147,39 @@ def test_notebook_display_leads_with_the_answer():
     assert "dependency: 1" in lr.info(FLU)._repr_html_()
     assert "after absorption" in lr.matrix(FLU)._repr_html_()
     assert ">&lt;i&gt;<" in lr.Table({"a": ["<i>", "?"], "d": [0, 1]})._repr_html_()
+
+
+def test_answers_state_the_options_that_change_them():
+    found = lr.minimal(FLU, tolerance=0.4, forbid="headache").to_dict()
+    assert found["options"] == {"tolerance": 0.4, "forbid": ["headache"]}
+    assert lr.count(FLU).to_dict()["options"] == {}
+    table = lr.Table({"age": range(20), "sex": list("mf") * 10, "adult": [0] * 18 + [1] * 2})
+    assert lr.info(table, discretize="mdl").intervals == {"age": ["< 17.5", ">= 17.5"]}
+
+
+def test_text_shows_labels_and_json_numbers():
+    table = lr.Table({"U": [0, 1, 2], "a": list("xyx"), "b": list("xxy"), "d": list("ppq")})
+    assert "objects 0 and 2" in str(lr.check(table, "a"))
+    assert lr.check(table, "a").to_dict()["witnesses"][0]["objects"] == [1, 3]
+    assert "K(0) = {0, 2}" in str(lr.regions(table, "a"))
+
+
+def test_costs_that_do_not_match(tmp_path):
+    with pytest.raises(lr.OptionError, match=r"spelt as in the table\. It has 'Headache'"):
+        lr.minimal(FLU, costs={"Headache": 1, "muscle pain": 1, "temperature": 1})
+    with pytest.raises(lr.OptionError, match="must map"):
+        lr.minimal(FLU, costs=[1, 2, 3])
+    (tmp_path / "costs.csv").write_text("headache,free\nmuscle pain,1\ntemperature,2\n")
+    with pytest.raises(lr.InputError, match="the cost of 'headache' is 'free'"):
+        lr.minimal(FLU, costs=tmp_path / "costs.csv")
+    with pytest.raises(lr.OptionError, match="read_table"):
+        lr.minimal(FLU, decision="headache")
+
+
+def test_tolerance_on_a_wide_table_is_not_left_to_learnt_clauses():
+    rng = random.Random(0)
+    columns = {f"a{a}": [rng.randrange(2) for _ in range(60)] for a in range(3000)}
+    decisions = [rng.randrange(2) for _ in range(60)]
+    columns["a1500"] = [d + 2 * x for d, x in zip(decisions, columns["a0"], strict=True)]
+    best = lr.minimal(lr.Table(columns | {"d": decisions}), tolerance=0.1)
+    assert (best.reducts, best.proven) == ([("a1500",)], True)
