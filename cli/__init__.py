@@ -1,5 +1,7 @@
 """The `logicreduct` command: a thin layer over the public functions of the same names."""
 
+import atexit
+import gc
 import sys
 from importlib import import_module
 from typing import Annotated
@@ -53,6 +55,10 @@ def _overview(
 
 
 def main() -> None:
+    # Imports make many objects and no garbage. Looking for some, then and at exit, is a fifth of
+    # a short command.
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
     arguments = sys.argv[1:]
     named = [name for names in COMMANDS.values() for name in names if [name] == arguments[:1]]
     wants_help = not arguments or bool({"-h", "--help"} & set(arguments))

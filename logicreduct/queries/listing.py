@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import chain
+from typing import Any
 
 import numpy as np
-import pyarrow as pa
 
 from logicreduct.engines.task import Sets
 from logicreduct.queries.result import Result, Rows, to_json
@@ -14,7 +14,8 @@ from logicreduct.text import csv_text, name_list, printable
 HELD_BACK = 100_000
 """Up to this many reducts are written in order. More are written as they come."""
 
-_BYTES_AT_ONCE = 1 << 22
+_BYTES_AT_ONCE = 1 << 21
+_WORDS_WITHOUT_ARROW = 30_000
 
 
 class Listing(Result):
@@ -101,23 +102,41 @@ def _parts(batch: Sets, rows: int) -> Iterator[Sets]:
 def _lines(
     batches: Iterable[Sets], names: Sequence[str], start: str, end: str, nothing: str = ""
 ) -> Iterator[bytes | memoryview]:
-    """Arrow lays the strings that it takes end to end, which is the text."""
+    """Each name has four forms: alone in its line, first, in the middle, and last."""
     forms = (start, end), (start, ", "), ("", ", "), ("", end)
-    words = [f"{before}{name}{after}".encode() for before, after in forms for name in names]
-    offsets = np.cumsum([0, *map(len, words)], dtype=np.int64)
-    buffers = [None, pa.py_buffer(offsets), pa.py_buffer(b"".join(words))]
-    vocabulary = pa.Array.from_buffers(pa.large_binary(), len(words), buffers)
+    words = _Words([f"{before}{name}{after}".encode() for before, after in forms for name in names])
     for batch in batches:
         size = batch.shape[1]
         if not size:
             yield from [f"{start}{nothing}{end}".encode()] * len(batch)
             continue
         form = np.array([0] if size == 1 else [1, *[2] * (size - 2), 3], np.int32) * len(names)
-        for part in _parts(batch, _BYTES_AT_ONCE * len(words) // (size * int(offsets[-1])) + 1):
-            places = np.ascontiguousarray(part + form, np.int32)
-            indices = pa.Array.from_buffers(pa.int32(), places.size, [None, pa.py_buffer(places)])
-            _, ends, text = vocabulary.take(indices).buffers()
-            yield memoryview(text)[: np.frombuffer(ends, np.int64)[places.size]]
+        for part in _parts(batch, _BYTES_AT_ONCE // (size * words.longest) + 1):
+            yield words.joined((part + form).reshape(-1))
+
+
+class _Words:
+    """Arrow joins them many times faster than Python, but a short answer does not load it."""
+
+    def __init__(self, words: list[bytes]) -> None:
+        self._words, self._joined = words, 0
+        self.longest = max(map(len, words), default=1)
+
+    def joined(self, places: Sets) -> bytes | memoryview:
+        self._joined += len(places)
+        if self._joined < _WORDS_WITHOUT_ARROW:
+            return b"".join(map(self._words.__getitem__, places.tolist()))
+        from logicreduct.readers.arrow import index_array
+
+        # Arrow lays the strings that it takes end to end, which is the text.
+        _, ends, text = self._array.take(index_array(places)).buffers()
+        return memoryview(text)[: np.frombuffer(ends, np.int64)[len(places)]]
+
+    @cached_property
+    def _array(self) -> Any:
+        from logicreduct.readers.arrow import string_array
+
+        return string_array([word.decode() for word in self._words])
 
 
 def _flag_lines(batches: Iterable[Sets], width: int) -> Iterator[bytes]:

@@ -30,6 +30,7 @@ def matching(pairs):
 @pytest.mark.parametrize("held_back", [2, 100_000])
 def test_formats_agree_and_names_stay_text(held_back, monkeypatch):
     monkeypatch.setattr(listing, "HELD_BACK", held_back)
+    monkeypatch.setattr(listing, "_WORDS_WITHOUT_ARROW", held_back)
     function = lr.Cnf.of([ODD_NAMES[:3], ODD_NAMES[2:5], [ODD_NAMES[5], ODD_NAMES[2]]])
     result = lr.reducts(function)
     expected = sorted(map(list, result.reducts))
