@@ -2,6 +2,7 @@
 
 import atexit
 import gc
+import os
 import sys
 from importlib import import_module
 from typing import Annotated
@@ -55,8 +56,8 @@ def _overview(
 
 
 def main() -> None:
-    # Imports make many objects and no garbage. Looking for some, then and at exit, is a fifth of
-    # a short command.
+    # A short command is mostly imports. They make no garbage, and need no threads for matrices.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     gc.set_threshold(200_000)
     atexit.register(gc.freeze)
     arguments = sys.argv[1:]
