@@ -87,9 +87,7 @@ class _Survey:
         if not problem.is_monotone or problem.conflicts.slack:
             return problem.space()
         means = self._width, problem.engine, problem.run
-        space = TableSpace(*means, problem.conflicts).built(
-            selection, 0.8 * self._schedule.remaining
-        )
+        space = TableSpace(*means, problem.conflicts).built(selection, 0.8)
         if isinstance(space, ClauseSpace):
             self._clauses = without_forbidden(space.clauses, self._width, selection, self._schedule)
             inside = bits.to_set(bits.union(self._clauses))

@@ -1,6 +1,5 @@
 """The reducts of a table under a monotone criterion: build the function, or learn it on the way."""
 
-import math
 from collections.abc import Iterator, Sequence
 from contextlib import closing, suppress
 from dataclasses import dataclass, field, replace
@@ -13,7 +12,7 @@ from logicreduct.budget import Budget, Stopped, watch
 from logicreduct.clauses import build_clauses
 from logicreduct.engines.task import Tally, batches_of
 from logicreduct.roughsets import Conflicts
-from logicreduct.solving.cheapest import cheapest_lazily
+from logicreduct.solving.cheapest import cheapest_lazily, repaired
 from logicreduct.solving.clause_space import ClauseSpace
 from logicreduct.solving.selection import Selection
 from logicreduct.solving.space import (
@@ -39,9 +38,13 @@ class TableSpace(Space):
     _known: Masks | None = field(default=None, init=False)
     _complete: bool = field(default=False, init=False)
 
-    def _function(self, selection: Selection, seconds: float = math.inf) -> ClauseSpace:
-        """The clauses known so far. They are built on first use."""
+    def _function(self, selection: Selection, share: float = 0.6) -> ClauseSpace:
+        """The clauses known so far. They are built on first use.
+
+        Under a time limit that gets only a share, to leave time for answers from what there is.
+        """
         if self._known is None:
+            seconds = share * self.run.budget.remaining
             self._known, self._complete = self._build(selection, seconds)
         return ClauseSpace(self.width, self.engine, self.run, self._known)
 
@@ -52,12 +55,15 @@ class TableSpace(Space):
         return build_clauses(self.conflicts, _CLAUSES_FOR_FEW if self.few else many, seconds)
 
     def _reducts_near(self, start: Sequence[int], selection: Selection) -> list[tuple[int, ...]]:
-        """Selected reducts to be had from a failing set, where learning clauses is slow."""
-        return []
+        """Selected reducts to be had from a failing set, since the next may fail too."""
+        if not start or not self.conflicts.suffices(selection.allowed(self.width)):
+            return []
+        reduct, _ = repaired(start, self.conflicts, selection)
+        return [reduct] if selection.fits(reduct) else []
 
-    def built(self, selection: Selection, seconds: float) -> Space:
-        """The function's own space, if all of it can be built in that time. Otherwise this one."""
-        function = self._function(selection, seconds)
+    def built(self, selection: Selection, share: float) -> Space:
+        """The function's own space, if a share of the time left builds it all. Else this one."""
+        function = self._function(selection, share)
         return function if self._complete else self
 
     def reducts(self, selection: Selection) -> Batches:
@@ -72,8 +78,7 @@ class TableSpace(Space):
         return function.tallies(selection) if self._complete else super().tallies(selection)
 
     def cheapest(self, selection: Selection) -> Improvements:
-        # Under a time limit, half is kept for finding a reduct from the clauses that there are.
-        function = self._function(selection, self.run.budget.remaining / 2)
+        function = self._function(selection)
         if self._complete:
             return function.cheapest(selection)
         if selection.required:
