@@ -12,7 +12,7 @@ from logicreduct.budget import Budget, Stopped, watch
 from logicreduct.clauses import build_clauses
 from logicreduct.engines.task import Tally, batches_of
 from logicreduct.roughsets import Conflicts
-from logicreduct.solving.cheapest import cheapest_lazily, repaired
+from logicreduct.solving.cheapest import cheapest_lazily
 from logicreduct.solving.clause_space import ClauseSpace
 from logicreduct.solving.selection import Selection
 from logicreduct.solving.space import (
@@ -55,10 +55,11 @@ class TableSpace(Space):
         return build_clauses(self.conflicts, _CLAUSES_FOR_FEW if self.few else many, seconds)
 
     def _reducts_near(self, start: Sequence[int], selection: Selection) -> list[tuple[int, ...]]:
-        """Selected reducts to be had from a failing set, since the next may fail too."""
-        if not start or not self.conflicts.suffices(selection.allowed(self.width)):
+        """A reduct that keeps what it can of `start`, unless that one is not selected."""
+        order = list(dict.fromkeys([*start, *selection.allowed(self.width)]))
+        if not self.conflicts.suffices(order):
             return []
-        reduct, _ = repaired(start, self.conflicts, selection)
+        reduct = tuple(sorted(self.conflicts.pruned(order)))
         return [reduct] if selection.fits(reduct) else []
 
     def built(self, selection: Selection, share: float) -> Space:
@@ -87,15 +88,14 @@ class TableSpace(Space):
 
     def hasty(self, selection: Selection) -> tuple[int, ...] | None:
         with watch(), suppress(Stopped):
-            conflicts = replace(self.conflicts, budget=Budget(_GRACE_SECONDS))
+            hurried = replace(self.conflicts, budget=Budget(_GRACE_SECONDS))
             # Whatever is required or cheap goes first, and so is dropped last.
-            allowed = sorted(
+            order = sorted(
                 selection.allowed(self.width),
                 key=lambda a: (a not in selection.required, selection.cost([a])),
             )
-            if conflicts.suffices(allowed):
-                reduct = tuple(sorted(conflicts.pruned(allowed)))
-                if selection.fits(reduct) and selection.required <= set(reduct):
+            for reduct in replace(self, conflicts=hurried)._reducts_near(order, selection):
+                if selection.required <= set(reduct):
                     return reduct
         return None
 
