@@ -45,6 +45,7 @@ def sections(
         "criteria": lambda: alone.criteria(named("mushroom", "soybean", "letter", "adult")),
         "heuristics": lambda: alone.heuristics(tables, limit / 6),
         "minimum": lambda: minimum.run([*functions, *tables], limit / 6),
+        "generated-minimum": lambda: minimum.generated(limit / 6),
         "hard": lambda: alone.open_minima(folder / "tables", arguments.proof_limit),
     }
 

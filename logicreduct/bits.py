@@ -95,4 +95,4 @@ def columns(masks: Masks, kept: NDArray[np.int32]) -> Masks:
     if kept[-1] == len(kept) - 1:
         return np.ascontiguousarray(masks[:, : words_for(len(kept))])
     tiles = np.array_split(masks, masks.size // 100_000 + 1)
-    return np.concatenate([pack(unpack(tile, kept[-1] + 1)[:, kept]) for tile in tiles])
+    return np.concatenate([pack(unpack(tile, kept[-1] + 1).take(kept, axis=1)) for tile in tiles])

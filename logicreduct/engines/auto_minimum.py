@@ -22,10 +22,15 @@ _TRIAL_SECONDS = 0.5
 _SOLVER_LITERALS = 1_000_000
 
 
+def too_dear_for_search(task: Task) -> bool:
+    """The kernels add costs in 64 bits."""
+    return task.costs is not None and sum(task.costs) >= 2**62
+
+
 def minimise(task: Task, run: Run) -> Iterator[Bounds]:
     turns = _Turns(task, run)
     size = literals(task)
-    if task.costs is not None and sum(task.costs) >= 2**62:
+    if too_dear_for_search(task):
         yield from turns.take("pysat", math.inf)
     elif run.scheduler is not None or size > _SOLVER_LITERALS:
         yield from turns.take("search", math.inf)

@@ -8,6 +8,8 @@ use, `findings` takes their solutions, and `steps` runs them from Python.
 from collections.abc import Iterator
 from contextlib import closing
 
+import numpy as np
+
 from logicreduct import bits
 from logicreduct.engines.search.enumeration.counting import count_solutions
 from logicreduct.engines.search.enumeration.problem import Problem, Tuning
@@ -19,9 +21,12 @@ __all__ = ["Tuning", "count_solutions", "list_solutions"]
 
 
 def list_solutions(task: Task, run: Run, tuning: Tuning | None = None) -> Iterator[Sets]:
-    """Every solution of the task once, in memory that does not grow with their number."""
+    """Every solution of the task once, in memory that does not grow with their number.
+
+    A step that finds nothing gives an empty batch, so that the caller can try something else.
+    """
     problem = Problem.of(task, run, tuning or Tuning())
     root = first_piece(problem, bits.union(problem.families[0]))
     with closing(explore(list_step, problem, [root], run)) as results:
         for batches in results:
-            yield from batches
+            yield from batches or [np.empty((0, 1), np.int32)]
