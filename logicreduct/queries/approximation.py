@@ -80,7 +80,8 @@ class Regions(Result):
                 f"  accuracy: {len(c.lower)}/{len(c.upper)} = {c.accuracy:.3f}"
             )
         if self.positive is not None:
-            yield f"positive region: {self._braced(self.positive)}\ndependency: {self.dependency:.6g}"
+            region = self._braced(self.positive)
+            yield f"positive region: {region}\ndependency: {self.dependency:.6g}"
 
     def _braced(self, objects: list[int]) -> str:
         return f"{{{printable(', '.join(str(self.labels.get(x, x)) for x in objects))}}}"

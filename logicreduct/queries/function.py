@@ -75,7 +75,7 @@ class Matrix(Result):
 
     def blocks(self) -> Iterator[Block]:
         if grid := self._grid():
-            yield "What separates the column's object from the row's (blank: the pair gives no clause)"
+            yield "What separates the column's object from the row's (blank: no clause)"
         yield grid or self.rows()
         yield f"f = {printable(formula(self.unabsorbed))}"
         yield f"after absorption:\nf = {printable(formula(self.clauses))}"

@@ -161,7 +161,7 @@ class Pairs:
         known, starred = cells >= 0, cells == DONT_CARE
         as_source, as_target = self.roles & SOURCE, self.roles & TARGET
         blind_sources, open_targets = as_source * ~known, as_target * starred
-        children = [
+        children: list[tuple[int | Keys, Indices]] = [
             (0, blind_sources | as_target * self._blocks_with(blind_sources != 0)[self.blocks]),
             (
                 1,

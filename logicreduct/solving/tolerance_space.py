@@ -1,5 +1,6 @@
 """Approximate reducts. They have no function to build, so every clause is learnt from a failure."""
 
+import math
 from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import dataclass
@@ -49,21 +50,16 @@ class ToleranceSpace(TableSpace):
         return min([sum(sorted(costs)[:2]), *(c for c, ok in zip(costs, alone, strict=True) if ok)])
 
     def cheapest(self, selection: Selection) -> Improvements:
-        upper, lower = None, 0
+        lower, upper = 0, math.inf
         for reduct in self._reducts_near([], selection):
             if selection.required <= set(reduct):
                 yield Bounds(0, reduct)
-                upper, lower = selection.cost(reduct), self._least_cost(selection)
-                yield Bounds(lower)
-        if upper == lower:
-            return
+                lower, upper = self._least_cost(selection), selection.cost(reduct)
         with closing(super().cheapest(selection)) as improving:
-            for bounds in improving:
-                if bounds.best is not None and upper is not None:
-                    if selection.cost(bounds.best) >= upper:
-                        bounds = Bounds(bounds.lower)
-                    else:
-                        upper = selection.cost(bounds.best)
-                yield bounds
-                if upper is not None and max(lower, bounds.lower) >= upper:
-                    return
+            yield Bounds(lower)
+            while lower < upper and (bounds := next(improving, None)):
+                lower = max(lower, bounds.lower)
+                if bounds.best is not None and selection.cost(bounds.best) < upper:
+                    upper = selection.cost(bounds.best)
+                    yield Bounds(lower, bounds.best)
+                yield Bounds(lower)
