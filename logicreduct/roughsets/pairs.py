@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -161,7 +161,7 @@ class Pairs:
         known, starred = cells >= 0, cells == DONT_CARE
         as_source, as_target = self.roles & SOURCE, self.roles & TARGET
         blind_sources, open_targets = as_source * ~known, as_target * starred
-        children: list[tuple[int | Keys, Indices]] = [
+        children: list[tuple[int | Keys, NDArray[Any]]] = [
             (0, blind_sources | as_target * self._blocks_with(blind_sources != 0)[self.blocks]),
             (
                 1,
