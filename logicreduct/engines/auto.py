@@ -28,9 +28,12 @@ _SECONDS_OF_SILENCE = 1.0
 def solutions(task: Task, run: Run) -> Iterator[Sets]:
     if too_dear_for_search(task):
         yield from load_engine("pysat").solutions(task, run)
-        return
-    found = _few_solutions(task, run)
-    yield from _search_with_help(task, run) if found is None else found
+    elif (found := _few_solutions(task, run)) is not None:
+        yield from found
+    elif task.max_cost is not None:
+        yield from search.solutions(task, run)
+    else:
+        yield from _search_with_help(task, run)
 
 
 def count(task: Task, run: Run) -> Iterator[Tally]:
@@ -65,6 +68,8 @@ def _trial(task: Task, run: Run, seconds: float) -> tuple[list[Sets], bool]:
 
 def _search_with_help(task: Task, run: Run) -> Iterator[Sets]:
     """Until the search has its first solution, PySAT gets ever longer turns."""
+    from logicreduct.engines.search.enumeration import list_by_step
+
     given: dict[int, set[bytes]] = {}
 
     def fresh(batch: Sets) -> Sets:
@@ -74,11 +79,11 @@ def _search_with_help(task: Task, run: Run) -> Iterator[Sets]:
         return batch[[row not in known for row in rows]]
 
     seconds, due = _SECONDS_OF_SILENCE, None
-    with closing(load_engine("search").solutions(task, run)) as batches:
-        for batch in batches:
-            if len(batch):
+    with closing(list_by_step(task, run)) as steps:
+        for batches in steps:
+            if batches:
                 due = math.inf
-                yield fresh(batch)
+                yield from map(fresh, batches)
             elif due is None:
                 due = clock.now() + seconds
             elif clock.now() >= due:

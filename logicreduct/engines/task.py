@@ -6,7 +6,6 @@ generator releases its threads and processes.
 
 `solutions(task, run) -> Iterator[Sets]`
     Every solution once, in batches, in constant memory where the solver allows.
-    A batch may be empty.
 `minimise(task, run) -> Iterator[Bounds]`
     Bounds on the cheapest solution as they improve. It ends when the last `best` is proven to
     be cheapest, or, having given no `best`, when there is no solution.

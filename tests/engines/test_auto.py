@@ -1,21 +1,21 @@
-import numpy as np
 import pytest
 
 import logicreduct as lr
-from logicreduct.engines import auto, search
+from logicreduct.engines import auto
+from logicreduct.engines.search import enumeration
 
 
 @pytest.mark.parametrize("helped", [2, 1000])
 def test_pysat_steps_in_while_the_search_finds_nothing(helped, monkeypatch):
     function = lr.Cnf.of([f"v{i}", f"v{i + 1}"] for i in range(14))
     expected = lr.reducts(function, engine="clingo").reducts
-    solutions, trial, trials = search.solutions, auto._trial, []
+    steps, trial, trials = enumeration.list_by_step, auto._trial, []
 
     def slow_to_start(task, run):
-        yield from [np.empty((0, 1), np.int32)] * 4
-        yield from solutions(task, run)
+        yield from [[]] * 4
+        yield from steps(task, run)
 
-    monkeypatch.setattr(search, "solutions", slow_to_start)
+    monkeypatch.setattr(enumeration, "list_by_step", slow_to_start)
     monkeypatch.setattr(auto, "_TRIAL_LITERALS", 0)
     monkeypatch.setattr(auto, "_TRIAL_SOLUTIONS", helped)
     monkeypatch.setattr(auto, "_SECONDS_OF_SILENCE", 0)

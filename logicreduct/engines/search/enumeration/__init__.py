@@ -5,10 +5,8 @@ and finishes small ones in vectors (`lanes`, `truth_table`). `state` defines the
 use, `findings` takes their solutions, and `steps` runs them from Python.
 """
 
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from contextlib import closing
-
-import numpy as np
 
 from logicreduct import bits
 from logicreduct.engines.search.enumeration.counting import count_solutions
@@ -17,16 +15,19 @@ from logicreduct.engines.search.enumeration.steps import first_piece, list_step
 from logicreduct.engines.search.pool import explore
 from logicreduct.engines.task import Run, Sets, Task
 
-__all__ = ["Tuning", "count_solutions", "list_solutions"]
+__all__ = ["Tuning", "count_solutions", "list_by_step", "list_solutions"]
 
 
 def list_solutions(task: Task, run: Run, tuning: Tuning | None = None) -> Iterator[Sets]:
-    """Every solution of the task once, in memory that does not grow with their number.
+    """Every solution of the task once, in memory that does not grow with their number."""
+    with closing(list_by_step(task, run, tuning)) as steps:
+        for batches in steps:
+            yield from batches
 
-    A step that finds nothing gives an empty batch, so that the caller can try something else.
-    """
+
+def list_by_step(
+    task: Task, run: Run, tuning: Tuning | None = None
+) -> Generator[list[Sets], None, None]:
+    """What each step finds, which may be nothing."""
     problem = Problem.of(task, run, tuning or Tuning())
-    root = first_piece(problem, bits.union(problem.families[0]))
-    with closing(explore(list_step, problem, [root], run)) as results:
-        for batches in results:
-            yield from batches or [np.empty((0, 1), np.int32)]
+    return explore(list_step, problem, [first_piece(problem, bits.union(problem.families[0]))], run)
