@@ -86,8 +86,8 @@ def _as_files(functions: list[tuple[str, lr.Cnf]], scratch: Path) -> list[Path]:
 
 def generated_functions(scratch: Path) -> list[Path]:
     """Functions of 40 to 300 variables that no code was tuned on."""
-    tables = [(90, 40, 3), (30, 65, 3), (30, 100, 6), (30, 150, 12), (40, 300, 100)]
-    graphs = [(16, 70, 0.1), (100, 128, 0.8), (500, 200, 0.97)]
+    tables = [(90, 40, 3), (30, 65, 3), (30, 100, 6), (50, 150, 12), (70, 300, 40)]
+    graphs = [(16, 70, 0.1), (100, 128, 0.8), (3000, 200, 0.95)]
     functions = [_of_random_table(*t) for t in tables] + [_random_function(*g) for g in graphs]
     return _as_files(functions, scratch)
 

@@ -1,6 +1,6 @@
-"""Pick an engine by cost: for listing and counting, the compiled search wins once it is loaded.
+"""Pick an engine by cost: for listing and counting, the compiled search wins once numba is loaded.
 
-Loading it takes most of a second, so a small function first goes to PySAT, which keeps it if it
+Loading that takes most of a second, so a small function first goes to PySAT, which keeps it if it
 has few solutions. PySAT also steps in while the search wanders in a part that has none.
 """
 
@@ -43,8 +43,7 @@ def count(task: Task, run: Run) -> Iterator[Tally]:
 
 def _few_solutions(task: Task, run: Run) -> list[Sets] | None:
     """All solutions, if it pays to look for them without the compiled search."""
-    part = "enumeration" if task.max_cost is None else "minimum"
-    loaded = f"{search.__name__}.{part}" in sys.modules
+    loaded = "logicreduct.compiled" in sys.modules
     if loaded or run.scheduler is not None or literals(task) > _TRIAL_LITERALS:
         return None
     found, finished = _trial(task, run, _TRIAL_SECONDS)
