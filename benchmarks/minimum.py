@@ -97,7 +97,9 @@ def compare(name: str, function: lr.Cnf, costs: list[int], limit: float) -> Row:
             if ours.answer is not None:
                 agree(f"{name}, beside {baseline}", ours.answer, theirs.answer)
     met = ours.answer is not None and ours.seconds <= (best / 10 if best > 1 else 2 * best + 0.05)
-    return row | {"ratio": best / ours.seconds, "target": "met" if met else "missed"}
+    unknown = best == limit and ours.answer is not None
+    verdict = "met" if met else "needs a longer --limit" if unknown else "missed"
+    return row | {"ratio": best / ours.seconds, "target": verdict}
 
 
 def run(paths: list[Path], limit: float) -> Iterator[Row]:
