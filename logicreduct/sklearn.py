@@ -59,7 +59,7 @@ class _TableEstimator(BaseEstimator):
         elif hasattr(X, "iloc"):
             columns = [X.iloc[:, i] for i in positions]
         else:
-            columns = [X[name] for name in names]
+            columns = [X[name] for name in getattr(X, "column_names", X.columns)]
         found = dict(zip((tidy(n) or f"x{i}" for i, n in enumerate(names)), columns, strict=True))
         if len(found) < len(names):
             raise OptionError("two features have the same name, spaces aside; rename one")
