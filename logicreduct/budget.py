@@ -128,12 +128,16 @@ class Budget:
         """Say what is being done, for a progress display."""
         self._watch.status = status
 
-    def attempt(self, seconds: float, work: Callable[["Budget"], T]) -> T | None:
-        """Give `work` at most `seconds` of this budget, and return None if it needs more."""
+    def share(self, seconds: float) -> "Budget":
+        """At most `seconds` of this budget, under the same watch."""
         share = Budget(min(seconds, self.remaining))
         share._watch = self._watch
+        return share
+
+    def attempt(self, seconds: float, work: Callable[["Budget"], T]) -> T | None:
+        """Give `work` at most `seconds` of this budget, and return None if it needs more."""
         try:
-            return work(share)
+            return work(self.share(seconds))
         except Stopped:
             self.check()
             return None

@@ -68,8 +68,7 @@ class _Turns:
         if self.finished:
             return
         task = replace(self._task, min_cost=self._known.lower)
-        share = self._run.budget.attempt(seconds, lambda share: share)
-        assert share is not None
+        share = self._run.budget.share(seconds)
         try:
             with closing(
                 load_engine(engine).minimise(task, replace(self._run, budget=share))

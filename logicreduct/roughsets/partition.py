@@ -15,11 +15,10 @@ MISSING_KINDS = 2
 """Adding this to a code makes it non-negative."""
 
 
-def partition(table: Table, attributes: Iterable[int] | None = None) -> tuple[Keys, int]:
-    """The block of each object, from 0, and the number of blocks. By default, by all attributes."""
+def partition(table: Table) -> tuple[Keys, int]:
+    """The block of each object under all attributes, from 0, and the number of blocks."""
     blocks, count = np.zeros(table.objects, np.int64), min(1, table.objects)
-    chosen = range(len(table.attributes)) if attributes is None else attributes
-    for group in packable_groups(table, chosen, table.objects):
+    for group in packable_groups(table, range(len(table.attributes)), table.objects):
         if count == table.objects:
             break
         blocks, count = split(blocks, count, table, group)

@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 from logicreduct import bits
 from logicreduct.bits import Masks
 from logicreduct.table import DONT_CARE, LOST, Table
+from logicreduct.table.column import Codes
 
-Codes = NDArray[np.signedinteger[Any]]
 Indices = NDArray[np.integer[Any]]
 Flags = NDArray[np.bool_]
 

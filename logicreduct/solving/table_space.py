@@ -125,11 +125,8 @@ class TableSpace(Space):
                     if not bits.meets(missed, bits.from_set(chosen, self.width)).all():
                         failures += 1
                     elif len(more := self.conflicts.missed_clauses(chosen)):
-                        missed, failures, failed = (
-                            np.concatenate([missed, more]),
-                            failures + 1,
-                            chosen,
-                        )
+                        missed, failed = np.concatenate([missed, more]), chosen
+                        failures += 1
                     else:
                         seen.add(candidate.tobytes())
                         yield from batches_of([chosen])
